@@ -15,7 +15,8 @@ BUILD = ["ninja", "-C", "../cmake"]
 CACHES = ["ccache", "sccache", "gpumake"]
 # The slowest first, so that builds that run side by side end together.
 TOOLS = ["ccache", "nvcc", "sccache", "nvcc -t0", "gpumake"]
-CACHED_ROUNDS = 9
+CACHED_ROUNDS = 21
+CACHED_SECONDS = 6  # For each tool; a slow one gets fewer rounds.
 
 
 @dataclass
@@ -38,6 +39,7 @@ def prepare(entry: Entry, gpumake: str, cleanup: ExitStack) -> None:
     checkout.env |= {
         "CCACHE_DIR": f"{scratch}/ccache",
         "SCCACHE_DIR": f"{scratch}/sccache",
+        "SCCACHE_IDLE_TIMEOUT": "0",
         "SCCACHE_SERVER_UDS": f"{scratch}/socket",
     }
     if entry.tool == "sccache":
@@ -72,8 +74,9 @@ def time_cached(row: list[Entry]) -> None:
     samples: dict[str, list[float]] = {entry.tool: [] for entry in row}
     for _ in range(CACHED_ROUNDS):
         for entry in row:
-            entry.checkout.run([*BUILD, "clean"])
-            samples[entry.tool].append(entry.checkout.time(BUILD))
+            if sum(samples[entry.tool]) < CACHED_SECONDS:
+                entry.checkout.run([*BUILD, "clean"])
+                samples[entry.tool].append(entry.checkout.time(BUILD))
     for entry in row:
         entry.note("cached", statistics.median(samples[entry.tool]))
 
@@ -88,19 +91,18 @@ def launchers(options: argparse.Namespace) -> None:
             for archs in options.launcher_archs
             for name in options.workloads
         ]
-        unfinished = {id(row): iter(range(len(row) - 1)) for row in rows}
 
-        def measure(entry: Entry, row: list[Entry]) -> None:
+        def measure(entry: Entry) -> None:
             prepare(entry, str(options.gpumake), cleanup)
             time_edits(entry)
-            if next(unfinished[id(row)], None) is None:
-                time_cached([entry for entry in row if entry.tool in CACHES])
 
-        for job in [pool.submit(measure, entry, row) for row in rows for entry in row]:
-            job.result()
+        list(pool.map(measure, [entry for row in rows for entry in row]))
+        # These differ by milliseconds, so nothing runs beside them.
+        for row in rows:
+            time_cached([entry for entry in row if entry.tool in CACHES])
 
     print(f"| Workload | Architectures | Build | {' | '.join(tools)} |\n|{'---|' * (3 + len(tools))}")
     for row in rows:
         for stage in [*STAGES, "cached"]:
-            cells = [f"{entry.seconds[stage]:.2f}" if stage in entry.seconds else "" for entry in row]
+            cells = [f"{entry.seconds[stage]:.3f}" if stage in entry.seconds else "" for entry in row]
             print(f"| {row[0].workload} | {row[0].archs} | {stage} | {' | '.join(cells)} |")

@@ -8,6 +8,15 @@
 #include "base/files_shared.h"
 
 namespace gpumake {
+namespace {
+
+bool read_stream(FILE* file, const std::function<void(std::string_view)>& take) {
+  std::array<char, 65536> buffer;  // NOLINT(*-member-init): clearing it would cost more than a small read.
+  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file)) take({buffer.data(), count});
+  return std::ferror(file) == 0;
+}
+
+}  // namespace
 
 void fail_on_file(std::string_view verb, const Path& path, int number) {
 #ifdef EDQUOT
@@ -25,10 +34,9 @@ Path temporary_beside(const Path& path) {
   return in_folder(folder_of(path), fmt::format(".{:016x}.tmp", random()));
 }
 
-bool read_stream(FILE* file, const std::function<void(std::string_view)>& take) {
-  std::array<char, 65536> buffer;  // NOLINT(*-member-init): clearing it would cost more than a small read.
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file)) take({buffer.data(), count});
-  return std::ferror(file) == 0;
+bool read_in_pieces(const Path& path, const std::function<void(std::string_view)>& take) {
+  const OpenFile file = open_file(path, Access::kRead);
+  return file && read_stream(file.get(), take);
 }
 
 bool read_standard_input(const std::function<void(std::string_view)>& take) { return read_stream(stdin, take); }
@@ -62,6 +70,13 @@ void write_file(const Path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void write_in_place(const Path& path, uint64_t offset, std::string_view bytes) {
+  const OpenFile file = open_file(path, Access::kUpdate);
+  if (!file || std::fseek(file.get(), static_cast<long>(offset), SEEK_SET) != 0 ||
+      std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0)
+    fail_on_file("write", path);
 }
 
 }  // namespace gpumake

@@ -87,6 +87,8 @@ class AtomicFile {
 };
 
 void write_file(const Path& path, std::string_view bytes);
+// Into a file that is there, so that a process that has it open sees the change.
+void write_in_place(const Path& path, uint64_t offset, std::string_view bytes);
 
 // Held until destroyed or until the process dies, so it is never stale.
 class FileLock {

@@ -100,9 +100,8 @@ int64_t file_clock_ns() {
   return nanoseconds(now);
 }
 
-bool read_in_pieces(const Path& path, const std::function<void(std::string_view)>& take) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), &std::fclose);
-  return file && read_stream(file.get(), take);
+OpenFile open_file(const Path& path, Access access) {
+  return {std::fopen(path.c_str(), access == Access::kRead ? "rbe" : "r+be"), &std::fclose};
 }
 
 bool standard_input_is_terminal() { return isatty(STDIN_FILENO) != 0; }

@@ -3,13 +3,18 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <memory>
 
 #include "base/files.h"
 
 namespace gpumake {
 
+using OpenFile = std::unique_ptr<FILE, int (*)(FILE*)>;
+enum class Access : uint8_t { kRead, kUpdate };
+
+// Empty when that fails.
+OpenFile open_file(const Path& path, Access access);
 [[noreturn]] void fail_on_file(std::string_view verb, const Path& path, int number = errno);
 Path temporary_beside(const Path& path);
-bool read_stream(FILE* file, const std::function<void(std::string_view)>& take);
 
 }  // namespace gpumake

@@ -117,9 +117,8 @@ int64_t file_clock_ns() {
   return unix_nanoseconds(static_cast<int64_t>(from_halves(now.dwHighDateTime, now.dwLowDateTime)));
 }
 
-bool read_in_pieces(const Path& path, const std::function<void(std::string_view)>& take) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(_wfopen(wide_path(path).c_str(), L"rb"), &std::fclose);
-  return file && read_stream(file.get(), take);
+OpenFile open_file(const Path& path, Access access) {
+  return {_wfopen(wide_path(path).c_str(), access == Access::kRead ? L"rb" : L"r+b"), &std::fclose};
 }
 
 bool standard_input_is_terminal() {

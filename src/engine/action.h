@@ -40,8 +40,10 @@ struct Action {
   // A second key for `inputs` that ignores what cannot matter. Only a result that printed nothing is stored under it.
   // It is called with the inputs on disk, and may give up.
   std::function<std::optional<Digest>()> loose_inputs;
-  // Asked when the action is ready; false skips it.
+  // Asked when its turn has come; false skips it.
   std::function<bool()> needed;
+  // Asked after a miss: how its command ended, if that has run already and left its outputs in place.
+  std::function<std::optional<ProcessResult>()> ran_ahead;
   // Asked after a miss, with the inputs on disk.
   std::function<std::optional<Shortcut>()> shortcut;
   std::function<void()> on_start;
@@ -63,6 +65,7 @@ struct Action {
   Strings not_in_shared_key;
   // Work done ahead on a guess. It gets only cores that would be idle.
   bool speculative = false;
+  std::string purpose;  // Why it runs, if it is not cacheable.
   double timeout_seconds = 0;
   // Used until the action has been timed.
   double estimated_seconds = 0.1;

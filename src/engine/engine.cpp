@@ -89,7 +89,7 @@ void Engine::wake(Node node) {
     vertex.path -= std::exchange(vertex.seconds, 0);
     return wait_for(node, added);
   }
-  if (!vertex.work || (vertex.work->action.needed && !vertex.work->action.needed())) return end(node, true);
+  if (!vertex.work) return end(node, true);
   vertex.state = State::kReady;
   ready_.insert(priority(node));
 }
@@ -114,6 +114,12 @@ bool Engine::start_next() {
   const Node node = std::get<Node>(*ready_.begin());
   Work& work = *nodes_[node].work;
   if (!work.attempt) {
+    if (work.action.needed && !work.action.needed()) {
+      ready_.erase(ready_.begin());
+      last_ended_ = nodes_[node].woken_by;
+      end(node, true);
+      return true;
+    }
     work.start = steady_seconds();
     if (const std::optional<int> status = executor_.look_up(work.action, work.attempt.emplace())) {
       ready_.erase(ready_.begin());

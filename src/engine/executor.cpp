@@ -45,18 +45,29 @@ bool Executor::provide_past_input(const std::string& action, size_t index, const
   return true;
 }
 
-std::optional<int> Executor::look_up(const Action& action, Attempt& attempt) {
-  attempt.parts.command = Hasher().add(action.command.argv).add(action.also_keyed_on).add(action.inputs).digest();
+PastAction Executor::parts_of(const Action& action) {
+  PastAction parts;
+  parts.command = Hasher().add(action.command.argv).add(action.also_keyed_on).add(action.inputs).digest();
   Hasher tools;
   tools.add(files_.identity(action.command.argv[0]));
   for (const Path& tool : action.tools) tools.add(tool).add(files_.identity(tool));
-  attempt.parts.tools = tools.digest();
-  for (const Path& input : action.inputs) attempt.parts.inputs.push_back(artifacts_.digest(input));
+  parts.tools = tools.digest();
+  for (const Path& input : action.inputs) parts.inputs.push_back(artifacts_.digest(input));
+  return parts;
+}
+
+bool Executor::would_run_whole(const Action& action) {
+  const PastAction parts = parts_of(action);
+  return cache_.results(key_of(parts, "exact", parts.inputs)).empty() && !(action.shortcut && action.shortcut());
+}
+
+std::optional<int> Executor::look_up(const Action& action, Attempt& attempt) {
+  attempt.parts = parts_of(action);
   attempt.key = key_of(attempt.parts, "exact", attempt.parts.inputs);
 
   if (!action.cacheable) {
     if (!action.speculative) files_.mark_incomplete();
-    attempt.why = action.speculative ? "a later build can use it" : "its result cannot be cached";
+    attempt.why = action.purpose.empty() ? "its result cannot be cached" : action.purpose;
   } else if (const std::optional<int> status = take_stored(action, attempt.key, attempt)) {
     return status;
   }
@@ -66,6 +77,8 @@ std::optional<int> Executor::look_up(const Action& action, Attempt& attempt) {
     attempt.loose_key = key_of(attempt.parts, "loose", {*loose});
     if (const std::optional<int> status = take_stored(action, *attempt.loose_key, attempt)) return status;
   }
+  if (const std::optional<ProcessResult> ended = action.ran_ahead ? action.ran_ahead() : std::nullopt)
+    return finish(action, attempt, *ended) ? 0 : 1;
   if (attempt.why.empty()) attempt.why = why_different(action, attempt.parts);
   for (const Output& output : action.outputs) {
     artifacts_.remove(output);

@@ -24,8 +24,11 @@ class Executor {
 
   Executor(FileView& files, Cache& cache, History& history, const Path& output_folder, RemoteCache* remote = nullptr);
 
-  // On a hit, its outputs are in place and this returns the exit status. Otherwise it is ready to run.
+  // On a hit, or if it has run ahead, its outputs are in place and this returns the exit status. Otherwise it is ready
+  // to run.
   std::optional<int> look_up(const Action& action, Attempt& attempt);
+  // Whether neither the local cache nor a shortcut would serve it. Its inputs must be on disk.
+  bool would_run_whole(const Action& action);
   // Returns whether it succeeded.
   bool finish(const Action& action, Attempt& attempt, ProcessResult result);
 
@@ -37,6 +40,7 @@ class Executor {
   ManifestKeeper& manifests() { return manifests_; }
 
  private:
+  PastAction parts_of(const Action& action);
   std::optional<int> take_stored(const Action& action, const Digest& key, Attempt& attempt);
   bool take_remote(const Action& action, Attempt& attempt);
   void store(const Action& action, const Attempt& attempt, const StoredResult& result);

@@ -140,6 +140,7 @@ Action PrecompiledStart::precompile_action(std::string_view start) const {
                 .search_folders = compile_.search_folders,
                 .cacheable = false,
                 .speculative = true,
+                .purpose = "a later build can use it",
                 .estimated_memory = 2 * engine_.executor().past(compile_.name)->memory};
   Strings& argv = action.command.argv;
   *(std::ranges::find(argv, "-x") + 1) = "c++-header";

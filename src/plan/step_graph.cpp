@@ -6,6 +6,7 @@
 
 #include "base/system.h"
 #include "plan/device_reuse.h"
+#include "plan/head_start.h"
 #include "plan/host_side.h"
 #include "plan/precompiled_start.h"
 
@@ -84,17 +85,15 @@ class StepGraph {
   }
 
  private:
+  using HeadStarts = std::map<Path, std::shared_ptr<HeadStart>>;
+
   ptrdiff_t count_of(StepKind kind) const { return std::ranges::count(plan_.steps, kind, &NvccStep::kind); }
 
   Node add(NvccStep step, bool splits) {
     switch (step.kind) {
       case StepKind::kCudafe:
-        if (!splits) break;
-        // The host code includes the stubs and the fatbin from its own folder, where gpumake decides what they are.
-        host_code_ = in_folder(host_folder_, name_of(step.value_of("--gen_c_file_name")));
-        std::ranges::replace(step.outputs, step.value_of("--gen_c_file_name"), host_code_);
-        step.set_value("--gen_c_file_name", host_code_);
-        break;
+        if (splits) move_host_code(step);
+        return add_front_end(step, action_for(step));
       case StepKind::kCicc:
         return add_cicc(step);
       case StepKind::kPtxas:
@@ -113,8 +112,7 @@ class StepGraph {
         if (splits) return add_split_host(step);
         break;
       case StepKind::kPreprocess:
-        if (splits && step.value_of("-D__CUDA_ARCH__").empty()) return add_host_preprocess(step);
-        break;
+        return add_preprocess(step, splits && step.value_of("-D__CUDA_ARCH__").empty());
     }
     return add_as_it_is(step, action_for(step));
   }
@@ -179,14 +177,31 @@ class StepGraph {
     return action;
   }
 
-  Node add_host_preprocess(const NvccStep& step) {
+  Node add_preprocess(const NvccStep& step, bool may_precompile) {
     Action action = action_for(step);
     const PastAction* past = engine_.executor().past(action.name);
     // Only a file that is itself being edited is likely to be edited again.
-    if (past != nullptr && !past->inputs.empty() &&
-        past->inputs.front() != engine_.artifacts().digest(action.inputs.front()))
-      action.on_start = [start = start_] { start->precompile_last_builds(); };
+    const bool precompiles = may_precompile && past != nullptr && !past->inputs.empty() &&
+                             past->inputs.front() != engine_.artifacts().digest(action.inputs.front());
+    const auto head_start = head_starts_[step.value_of("-o")] = std::make_shared<HeadStart>(engine_);
+    action.on_start = [head_start, precompiles, start = start_] {
+      head_start->begin();
+      if (precompiles) start->precompile_last_builds();
+    };
     return add_as_it_is(step, std::move(action));
+  }
+
+  Node add_front_end(const NvccStep& step, Action action) {
+    const auto head_start = step.inputs.size() == 1 ? head_starts_.extract(step.inputs[0]) : HeadStarts::node_type();
+    const Nodes after = head_start ? Nodes{head_start.mapped()->serve(action, producers_.at(step.inputs[0]))} : Nodes();
+    return add_as_it_is(step, std::move(action), after);
+  }
+
+  // It includes the stubs and the fatbin from its own folder, where gpumake decides what they are.
+  void move_host_code(NvccStep& cudafe) {
+    host_code_ = in_folder(host_folder_, name_of(cudafe.value_of("--gen_c_file_name")));
+    std::ranges::replace(cudafe.outputs, cudafe.value_of("--gen_c_file_name"), host_code_);
+    cudafe.set_value("--gen_c_file_name", host_code_);
   }
 
   Action cicc_action(const NvccStep& step) const {
@@ -197,14 +212,14 @@ class StepGraph {
 
   Node add_cicc(const NvccStep& step) {
     const Path id = step.value_of("--module_id_file_name");
-    if (!has(step.inputs, id)) return add_as_it_is(step, cicc_action(step));
+    if (!has(step.inputs, id)) return add_front_end(step, cicc_action(step));
     NvccStep eager = step;
     const Path own_id = step.value_of("--stub_file_name") + ".module_id";
     eager.set_value("--module_id_file_name", own_id);
     eager.argv.insert(eager.argv.begin() + 1, "--gen_module_id_file");
     std::erase(eager.inputs, id);
     eager.outputs.push_back(own_id);
-    const Node first = add_as_it_is(eager, cicc_action(eager));
+    const Node first = add_front_end(eager, cicc_action(eager));
     eager_ciccs_[step.value_of("--stub_file_name")] = eager;
 
     Action again = action_for(step, " again, with cudafe++'s module id");
@@ -319,6 +334,7 @@ class StepGraph {
   const NvccPlan& plan_;
   std::map<Path, Node> producers_;
   std::map<Path, NvccStep> eager_ciccs_;  // By the stubs that they write.
+  HeadStarts head_starts_;                // By the preprocessed file.
   Path host_folder_;
   Path host_code_;
   Path stand_in_;

@@ -11,7 +11,7 @@
 //    build's, or those of a cicc that stops after parsing. That only fills the cache. The real compile always follows,
 //    with the real stubs, and finds its result there if the guess was right.
 //
-// After an edit, two steps have shortcuts: see device_reuse.h and precompiled_start.h.
+// After an edit there are three more: see head_start.h, device_reuse.h and precompiled_start.h.
 #pragma once
 
 #include "plan/nvcc_job.h"

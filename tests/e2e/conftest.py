@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -72,6 +73,17 @@ class Project:
 
     def run(self, *arguments):
         return self.gpumake("run", *arguments).out
+
+    def assert_equals_a_clean_build(self, *options):
+        made = (self.out / "demo").read_bytes()
+        clean = Project(self.scratch)
+        clean.env["XDG_CACHE_HOME"] = str(self.scratch / "clean-cache")
+        aside = self.out.rename(self.scratch / "aside")
+        clean.build(*options)
+        assert (self.out / "demo").read_bytes() == made
+        shutil.rmtree(self.out)
+        shutil.rmtree(self.scratch / "clean-cache")
+        aside.rename(self.out)
 
     def prints_on_gpu(self, expected, program="demo"):
         """Checks the program's output where there is a GPU, and that it was built anywhere."""

@@ -3,10 +3,8 @@
 import json
 import random
 import re
-import shutil
 
 import pytest
-from conftest import Project
 from machine import exhaustive, needs_cuda, toolkit_options
 from snippets import CROSS_FILE, host_program
 
@@ -30,24 +28,12 @@ def options_that_precompile(project):
     return ["-j8", "--host-compiler", compiler]
 
 
-def assert_equals_a_clean_build(project, *options):
-    made = (project.out / "demo").read_bytes()
-    clean = Project(project.scratch)
-    clean.env["XDG_CACHE_HOME"] = str(project.scratch / "clean-cache")
-    aside = project.out.rename(project.scratch / "aside")
-    clean.build(*options)
-    assert (project.out / "demo").read_bytes() == made
-    shutil.rmtree(project.out)
-    shutil.rmtree(project.scratch / "clean-cache")
-    aside.rename(project.out)
-
-
 @needs_cuda
 @pytest.mark.parametrize(
     "toolkit", ["path", *(pytest.param(version, marks=exhaustive) for version in ("12.9", "13.2"))]
 )
 def test_the_last_ptx_serves_only_while_the_device_code_is_the_same(project, toolkit):
-    options = toolkit_options(toolkit)
+    options = ["-j8", *toolkit_options(toolkit)]
     if toolkit == "path" and "--fdevice-syntax-only" not in project.gpumake("nvcc", "--help").out:
         pytest.skip("this nvcc cannot stop after its front end")
     project.write({"main.cu": TEMPLATED}).build(*options)
@@ -63,7 +49,7 @@ def test_the_last_ptx_serves_only_while_the_device_code_is_the_same(project, too
         assert ("could not be done" in said) == (is_tried and not is_enough), new
         assert ("run ptxas" in said) != is_enough, new
         if is_enough:
-            assert_equals_a_clean_build(project, *options)
+            project.assert_equals_a_clean_build(*options)
 
 
 @needs_cuda
@@ -77,7 +63,7 @@ def test_precompiled_headers_give_the_same_program_and_the_same_warnings(project
     result = project.build(*options)
     assert "with its headers precompiled" in result.err and "could not be done" not in result.err
     assert not result.ran("precompile") and project.run(*options) == "7\n"
-    assert_equals_a_clean_build(project, *options)
+    project.assert_equals_a_clean_build(*options)
 
     project.edit("main.cu", "return 0;", "return 1u < -1;")
     result = project.build(*options)
@@ -128,7 +114,7 @@ def test_any_series_of_edits_to_one_file_builds_what_a_clean_build_does(project,
             }
         )
         said += project.build(*options).err
-        assert_equals_a_clean_build(project, *options)
+        project.assert_equals_a_clean_build(*options)
     assert "with the last PTX" in said and "with its headers precompiled" in said
 
 

@@ -9,7 +9,10 @@
 #include "engine/depfile.h"
 #include "log/blocks.h"
 #include "log/kernel_log.h"
+#include "plan/device_reuse.h"
+#include "plan/head_start.h"
 #include "plan/nvcc_steps.h"
+#include "plan/precompiled_start.h"
 #include "project/msbuild/condition.h"
 #include "project/msbuild/evaluation.h"
 #include "project/msbuild/solution.h"
@@ -42,6 +45,9 @@ void parse_tool_output(std::string_view text) {
   parse_kernel_log(text);
   parse_depfile(text);
   read_ptx(text);
+  place_for_gate(text);
+  split_after_headers(text);
+  digest_without_host_bodies(text);
   printable(demangle_all(text));
 }
 

@@ -6,6 +6,7 @@
 #include "launcher/machine_share.h"
 #include "launcher/nvcc_arguments.h"
 #include "plan/device_reuse.h"
+#include "plan/head_start.h"
 #include "plan/precompiled_start.h"
 #include "unit/support.h"
 
@@ -119,6 +120,17 @@ TEST(DeviceReuse, OnlyPlainHostBodiesAreLeftOut) {
         "__attribute__((global)) void k() {\n# 1 \"b.h\" 1\nb;\n# 3 \"a.cu\" 2\nif (1) { @; } }"}) {
     EXPECT_FALSE(is_left_out(code)) << code;
   }
+}
+
+TEST(HeadStart, TheGateIsOnABlankLineNearTheEndAndNeverInAString) {
+  const std::string header = "\n\n# 1 \"b.h\" 1\n";
+  const auto gate_after = [&](std::string_view code) {
+    return place_for_gate(fmt::format("a;{0}{1}{0}{2}{0}", header, code, std::string(200, ';')));
+  };
+  for (const std::string_view code : {"b;", "R\"x(text)x\";", "\"ERROR\" (b);"})
+    EXPECT_EQ(gate_after(code), 2 + header.size() + code.size() + 1) << code;
+  for (const char* code : {"R\"(", "u8R\"x(text)\""}) EXPECT_FALSE(gate_after(code)) << code;
+  EXPECT_FALSE(place_for_gate("int a;\n\nint b;\n"));
 }
 
 TEST(PrecompiledStart, ItEndsAfterTheHeadersWithNoPragmaInForce) {
