@@ -61,8 +61,6 @@ struct Action {
   bool cacheable = true;
   // Whether a remote cache may hold its result.
   bool shared = false;
-  // Words of the command that differ between checkouts, though either's result serves both.
-  Strings not_in_shared_key;
   // Work done ahead on a guess. It gets only cores that would be idle.
   bool speculative = false;
   std::string purpose;  // Why it runs, if it is not cacheable.

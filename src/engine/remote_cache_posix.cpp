@@ -199,8 +199,7 @@ class RedisCache final : public RemoteCache {
 
   std::string key_of(const Action& action, const Checkout& checkout, Artifacts& artifacts) {
     Strings words;
-    for (const std::string& word : action.command.argv)
-      words.push_back(has(action.not_in_shared_key, word) ? "" : checkout.general(word));
+    for (const std::string& word : action.command.argv) words.push_back(checkout.general(word));
     Strings tools = {hash_of_tool(action.command.argv[0], artifacts)};
     for (const Path& tool : action.tools) tools.push_back(hash_of_tool(tool, artifacts));
     Strings inputs;

@@ -7,6 +7,7 @@
 #include "launcher/checkout_roots.h"
 #include "launcher/dependency_file.h"
 #include "launcher/machine_share.h"
+#include "plan/module_id.h"
 #include "plan/step_graph.h"
 
 namespace gpumake {
@@ -67,6 +68,13 @@ std::optional<std::string> objection_to(const NvccPlan& plan) {
     }
   }
   return std::nullopt;
+}
+
+// Two objects of one program must not share it. The command has the work folder, and so the object's name.
+std::string seed_of(const NvccPlan& plan, const Checkout& checkout) {
+  Strings words;
+  for (const std::string& word : plan.steps.front().argv) words.push_back(checkout.general(word));
+  return seed_for(join(words, "\n"));
 }
 
 int cores_to_share() { return std::max(1, to_int(environment_variable("GPUMAKE_JOBS")).value_or(usable_cores())); }
@@ -158,6 +166,8 @@ class CachedCompile {
     if (!compiler) return Refusal("its host compiler is not one that gpumake knows");
     const auto toolkit = probe_toolkit(prober, argv_[0], compiler->path);
     if (!toolkit) return Refusal("its toolkit is not one that gpumake knows");
+
+    if (toolkit->has_random_seed) seed_relocatable_code(*plan, seed_of(*plan, checkout));
 
     const auto remote = open_remote_cache(cache_, checkout, [](const std::string& text) {
       write_to_stderr(printable("gpumake: warning: " + text + "\n"));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "plan/module_id.h"
 #include "toolchain/opencl.h"
 
 namespace gpumake {
@@ -142,10 +143,9 @@ class SpecMaker {
     add_if(spec_.needs.extended_lambda, spec_.nvcc_flags, "--expt-extended-lambda");
     add_if(spec_.needs.relaxed_constexpr, spec_.nvcc_flags, "--expt-relaxed-constexpr");
     for (const Package& package : setup_.target->packages) add(spec_.nvcc_flags, package.cuda_flags, why_for(package));
-    // The module id of a file with no external symbol is otherwise new each time. No two files may share a seed.
+    // The module id of a file with no external symbol is otherwise new each time.
     if (context_.toolkit().has_random_seed) {
-      add(spec_.nvcc_flags, {fmt::format("--frandom-seed={}", short_hash(absolute_path(unit_.path)) >> 1)},
-          "the same source then gives the same object");
+      add(spec_.nvcc_flags, {"--frandom-seed=" + seed_for(unit_.path)}, "the same source then gives the same object");
     }
   }
 

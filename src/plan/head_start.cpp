@@ -51,6 +51,7 @@ bool HeadStart::prepare() {
   AtomicFile gated(gated_input_);
   for (const std::string_view part : {last.bytes().substr(0, gate_at_), kShutGate, kGateMessage}) gated.write(part);
   gated.commit();
+  for (size_t i = 1; i < front_end_.inputs.size(); ++i) engine_.artifacts().put_on_disk(front_end_.inputs[i]);
   // It writes the front end's own outputs, since some of them name each other.
   for (const Output& output : front_end_.outputs) {
     engine_.artifacts().remove(output);

@@ -20,7 +20,7 @@ class HeadStart : public std::enable_shared_from_this<HeadStart> {
  public:
   explicit HeadStart(Engine& engine) : engine_(engine) {}
 
-  // For an action whose one input `preprocess` writes. Returns the node that the action must now wait for.
+  // For an action that waits only for `preprocess`, which writes its first input. Returns what to wait for instead.
   Node serve(Action& front_end, Node preprocess);
   // When the preprocessor starts.
   void begin();

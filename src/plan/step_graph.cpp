@@ -8,6 +8,8 @@
 #include "plan/device_reuse.h"
 #include "plan/head_start.h"
 #include "plan/host_side.h"
+#include "plan/module_id.h"
+#include "plan/module_id_race.h"
 #include "plan/precompiled_start.h"
 
 namespace gpumake {
@@ -58,15 +60,6 @@ bool needs_one_thread(const std::string& ptxas_flag) {
          contains(ptxas_flag, "-split-compile");
 }
 
-// A seed only keeps the files of one build apart.
-Strings seeds_in(const Strings& argv) {
-  Strings seeds;
-  for (size_t i = 1; i < argv.size(); ++i) {
-    if (contains(argv[i], "-frandom-seed=") || argv[i - 1] == "--frandom-seed") seeds.push_back(argv[i]);
-  }
-  return seeds;
-}
-
 class StepGraph {
  public:
   StepGraph(const Context& context, NvccJob& job, const NvccPlan& plan)
@@ -85,6 +78,10 @@ class StepGraph {
   }
 
  private:
+  struct EagerCicc {
+    NvccStep step;
+    Path real_id;
+  };
   using HeadStarts = std::map<Path, std::shared_ptr<HeadStart>>;
 
   ptrdiff_t count_of(StepKind kind) const { return std::ranges::count(plan_.steps, kind, &NvccStep::kind); }
@@ -131,7 +128,6 @@ class StepGraph {
       job.results[position] = {status, output};
     };
     action.shared = true;
-    action.not_in_shared_key = seeds_in(action.command.argv);
     if (environment_variable("GLIBC_TUNABLES").empty()) action.command.environment["GLIBC_TUNABLES"] = kHugePages;
     for (const auto& [variable, value] : job_.environment) action.command.environment[variable] = value;
     return action;
@@ -204,8 +200,8 @@ class StepGraph {
     cudafe.set_value("--gen_c_file_name", host_code_);
   }
 
-  Action cicc_action(const NvccStep& step) const {
-    Action action = action_for(step);
+  Action cicc_action(const NvccStep& step, std::string_view remark = "") const {
+    Action action = action_for(step, remark);
     if (context_.toolkit().has_syntax_only) allow_device_reuse(engine_.executor(), step, action);
     return action;
   }
@@ -213,21 +209,22 @@ class StepGraph {
   Node add_cicc(const NvccStep& step) {
     const Path id = step.value_of("--module_id_file_name");
     if (!has(step.inputs, id)) return add_front_end(step, cicc_action(step));
-    NvccStep eager = step;
-    const Path own_id = step.value_of("--stub_file_name") + ".module_id";
-    eager.set_value("--module_id_file_name", own_id);
+    // It reads a copy, so that a guess and the real id make the same command.
+    const Path its_id = step.value_of("--stub_file_name") + ".module_id";
+    NvccStep given = step;
+    given.set_value("--module_id_file_name", its_id);
+    std::erase(given.inputs, id);
+    NvccStep eager = given;
+    given.inputs.push_back(its_id);
     eager.argv.insert(eager.argv.begin() + 1, "--gen_module_id_file");
-    std::erase(eager.inputs, id);
-    eager.outputs.push_back(own_id);
-    const Node first = add_front_end(eager, cicc_action(eager));
-    eager_ciccs_[step.value_of("--stub_file_name")] = eager;
+    eager.outputs.push_back(its_id);
+    eager_ciccs_[step.value_of("--stub_file_name")] = {eager, id};
 
-    Action again = action_for(step, " again, with cudafe++'s module id");
-    again.needed = [&artifacts = engine_.artifacts(), id, own_id] {
-      return artifacts.digest(id) != artifacts.digest(own_id);
-    };
-    again.estimated_seconds = 0;
-    return add_as_it_is(step, std::move(again), {first});
+    const auto race = std::make_shared<ModuleIdRace>(engine_, step, producers_.at(id), its_id,
+                                                     cicc_action(given, " with cudafe++'s module id"));
+    const Node done = race->settle(add_front_end(eager, race->first_try(cicc_action(eager))));
+    for (const Path& output : step.outputs) producers_[output] = done;
+    return done;
   }
 
   // nvlink loads lib64/libnvvm.so under this path, and nvcc passes no other however it is asked.
@@ -301,23 +298,25 @@ class StepGraph {
     Nodes nodes;
     if (!engine_.executor().provide_past_input(compile.name, 1, stubs)) {
       if (!context_.toolkit().has_syntax_only || !eager_ciccs_.contains(real_stubs)) return {};
-      NvccStep parse = eager_ciccs_.at(real_stubs);
+      auto [parse, real_id] = eager_ciccs_.at(real_stubs);
       for (const char* option : {"-o", "-olto", "--stub_file_name", "--module_id_file_name", "--gen_c_file_name",
                                  "--gen_device_file_name"}) {
         parse.set_value(option, parse.value_of(option) + ".early");
       }
       parse.argv.emplace_back("--device-syntax-only");
-      parse.outputs = {parse.value_of("--stub_file_name")};
+      parse.outputs = {parse.value_of("--stub_file_name"), parse.value_of("--module_id_file_name")};
       Action early = action_for(parse, " for its launch stubs only");
       early.speculative = true;
       early.on_result = nullptr;
       nodes.push_back(add_as_it_is(parse, std::move(early)));
-      nodes.push_back(
-          engine_.then(nodes, [&artifacts = engine_.artifacts(), from = parse.outputs[0], real_stubs, stubs] {
-            // The stubs name their own file. With that put right, they are the real ones to the byte.
-            artifacts.provide_text(stubs, replace_all(artifacts.read(from), from, real_stubs));
-            return Nodes();
-          }));
+      const auto put_right = [&artifacts = engine_.artifacts(), early = parse.outputs, id = real_id, real_stubs,
+                              stubs] {
+        // They name their own file and module id. With those put right, they are the real ones to the byte.
+        const std::string text = replace_all(artifacts.read(early[0]), early[0], real_stubs);
+        artifacts.provide_text(stubs, with_module_id(text, artifacts.read(early[1]), artifacts.read(id)));
+        return Nodes();
+      };
+      nodes.push_back(engine_.then({nodes.back(), producers_.at(real_id)}, put_right));
     }
     compile.speculative = true;
     compile.on_result = nullptr;
@@ -333,8 +332,8 @@ class StepGraph {
   NvccJob& job_;
   const NvccPlan& plan_;
   std::map<Path, Node> producers_;
-  std::map<Path, NvccStep> eager_ciccs_;  // By the stubs that they write.
-  HeadStarts head_starts_;                // By the preprocessed file.
+  std::map<Path, EagerCicc> eager_ciccs_;  // By the stubs that they write.
+  HeadStarts head_starts_;                 // By the preprocessed file.
   Path host_folder_;
   Path host_code_;
   Path stand_in_;

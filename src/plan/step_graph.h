@@ -4,8 +4,7 @@
 //   preprocess (each arch) -> cicc -+- launch stubs --------------+-> host compile -+-> assemble
 //                                   +- ptxas -> fatbinary --------------------------+
 //
-// 1. cicc would wait for the module id that cudafe++ writes, so it makes its own. Code under `#if __CUDA_ARCH__` can
-//    make the two differ, and the object would then name its kernels wrongly; so a cicc that disagrees runs again.
+// 1. cicc would wait for the module id that cudafe++ writes, so it starts without; see module_id_race.h.
 // 2. The host compile would wait for the fatbin, so it compiles to assembly that refers to it; see host_side.h.
 // 3. The host compile would wait for cicc's launch stubs, so on an idle core it starts with a guess at them: the last
 //    build's, or those of a cicc that stops after parsing. That only fills the cache. The real compile always follows,

@@ -1,6 +1,7 @@
 #include "binary/ptx.h"
 #include "log/blocks.h"
 #include "plan/host_side.h"
+#include "plan/module_id.h"
 #include "plan/nvcc_steps.h"
 #include "project/config_file.h"
 #include "unit/support.h"
@@ -110,6 +111,19 @@ TEST(Config, MistakesNameTheirLine) {
   EXPECT_THAT(config_error("[target.'../x']"), HasSubstr("cannot be the name"));
   EXPECT_THAT(config_error("version = 2"), HasSubstr("version = 1"));
   EXPECT_THAT(config_error("\narch = ["), HasSubstr("gpumake.toml:2:"));
+}
+
+TEST(ModuleId, AMadeUpOneEndsInTheSeedOrAProcessId) {
+  const NvccStep seeded{.argv = {"cicc", "--frandom-seed", "77"}};
+  EXPECT_TRUE(is_made_up("_ae3bc09e_4_b_cu_0000004d", seeded));
+  EXPECT_TRUE(is_made_up("_ae3bc09e_4_b_cu_2ea5249b_29633", {}));
+  for (const char* id : {"_ae3bc09e_4_b_cu__Z1fv", "_ae3bc09e_4_b_cu_01234567"})
+    EXPECT_FALSE(is_made_up(id, seeded) || is_made_up(id, {})) << id;
+}
+
+TEST(ModuleId, ReplacingItKeepsTheLengthsInMangledNames) {
+  EXPECT_EQ(with_module_id("__nv_static_4__a_f__ZN13_INTERNAL_a_f15_GLOBAL__N__a_f1vE, _a_f", "_a_f", "_a_long"),
+            "__nv_static_7__a_long__ZN16_INTERNAL_a_long18_GLOBAL__N__a_long1vE, _a_long");
 }
 
 }  // namespace gpumake
