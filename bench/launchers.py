@@ -2,7 +2,6 @@
 
 import argparse
 import shutil
-import statistics
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ CACHES = ["ccache", "sccache", "gpumake"]
 # The slowest first, so that builds that run side by side end together.
 TOOLS = ["ccache", "nvcc", "sccache", "nvcc -t0", "gpumake"]
 CACHED_ROUNDS = 21
-CACHED_SECONDS = 6  # For each tool; a slow one gets fewer rounds.
+CACHED_SECONDS = 9  # For each tool; a slow one gets fewer rounds.
 
 
 @dataclass
@@ -70,7 +69,7 @@ def time_edits(entry: Entry) -> None:
 
 
 def time_cached(row: list[Entry]) -> None:
-    """In turns, so that each tool meets the same load."""
+    """In turns, so that each tool meets the same load. The fastest run counts, since most of each is the same links."""
     samples: dict[str, list[float]] = {entry.tool: [] for entry in row}
     for _ in range(CACHED_ROUNDS):
         for entry in row:
@@ -78,7 +77,7 @@ def time_cached(row: list[Entry]) -> None:
                 entry.checkout.run([*BUILD, "clean"])
                 samples[entry.tool].append(entry.checkout.time(BUILD))
     for entry in row:
-        entry.note("cached", statistics.median(samples[entry.tool]))
+        entry.note("cached", min(samples[entry.tool]))
 
 
 def launchers(options: argparse.Namespace) -> None:

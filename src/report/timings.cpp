@@ -15,12 +15,17 @@ std::string_view origin_name(Origin origin) {
   return kNames.at(static_cast<size_t>(origin));
 }
 
+// A cache hit is looked up the moment that a core is free, so it waited for whatever ended last.
+bool waited_for(const ActionSpan& later, const ActionSpan& earlier) {
+  return earlier.end <= later.start && (earlier.name == later.after || later.origin == Origin::kLocalCache);
+}
+
 // Spans come in the order of their ends, so what one waited for is before it.
 std::vector<const ActionSpan*> critical_path(const ActionSpans& spans) {
   std::vector<const ActionSpan*> path;
   for (size_t left = spans.size(); left > 0; --left) {
     const ActionSpan& span = spans[left - 1];
-    if (path.empty() || (span.name == path.back()->after && span.end <= path.back()->start)) path.push_back(&span);
+    if (path.empty() || waited_for(*path.back(), span)) path.push_back(&span);
   }
   std::ranges::reverse(path);
   return path;

@@ -61,11 +61,14 @@ def test_cicc_is_given_the_last_id_and_a_changed_one_wins(project):
     project.assert_equals_a_clean_build("-j2")
 
 
-def test_a_cold_build_guesses_its_launch_stubs_and_a_cached_one_runs_nothing(project):
+def test_a_cold_build_guesses_its_launch_stubs_and_a_cached_one_finds_its_ptx(project):
     result = project.write(PROGRAM).build("-j8")
     assert len(result.ran("compile main.cu")) == 1
     shutil.rmtree(project.out)
-    assert not project.build("-j8").ran("cicc")
+    before = step_counts(project)["cicc"].ran
+    project.build("-j8")
+    # One may start before cudafe++ is looked up, but it is stopped then.
+    assert step_counts(project)["cicc"].ran == before
 
 
 def test_the_launcher_keeps_the_id_across_edits_and_apart_between_objects(project):

@@ -118,10 +118,11 @@ def test_any_series_of_edits_to_one_file_builds_what_a_clean_build_does(project,
     assert "with the last PTX" in said and "with its headers precompiled" in said
 
 
-def test_timings_name_the_critical_path(project):
+@pytest.mark.parametrize("jobs", ["-j1", "-j2"])
+def test_timings_name_the_critical_path(project, jobs):
     project.write({"main.c": host_program("f()", "int f(void);"), "f.c": "int f(void) { return 1; }"}).build()
     project.edit("f.c", "1", "2")
-    said = project.gpumake("build", "--timings", "-j2").err
+    said = project.gpumake("build", "--timings", jobs).err
     assert (
         said.index("critical path")
         < said.index("compile f.c")
@@ -129,6 +130,7 @@ def test_timings_name_the_critical_path(project):
         < said.index("build/timings.json")
     )
     events = {event["name"]: event for event in json.loads((project.out / "timings.json").read_text())["traceEvents"]}
-    assert {name for name, event in events.items() if event["args"]["critical"]} == {"compile f.c", "link demo"}
+    critical = {name for name, event in events.items() if event["args"]["critical"] and event["cat"] == "ran"}
+    assert critical == {"compile f.c", "link demo"}
     assert events["compile main.c"]["cat"] == "local cache"
     assert events["compile f.c"]["ts"] + events["compile f.c"]["dur"] <= events["link demo"]["ts"]
