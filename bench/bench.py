@@ -111,6 +111,7 @@ def main() -> None:
     parser.add_argument("--workloads", nargs="+", default=[path.name for path in WORKLOADS], metavar="NAME")
     parser.add_argument("--tools", nargs="+", default=TOOLS, choices=TOOLS, help="for `launchers`")
     parser.add_argument("--side-by-side", type=int, default=1, metavar="N", help="builds at once, for `launchers`")
+    parser.add_argument("--cached-seconds", type=float, default=60, metavar="S", help="for each tool's cached builds")
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"there is no benchmark {unknown.pop()}")

@@ -14,8 +14,7 @@ BUILD = ["ninja", "-C", "../cmake"]
 CACHES = ["ccache", "sccache", "gpumake"]
 # The slowest first, so that builds that run side by side end together.
 TOOLS = ["ccache", "nvcc", "sccache", "nvcc -t0", "gpumake"]
-CACHED_ROUNDS = 21
-CACHED_SECONDS = 9  # For each tool; a slow one gets fewer rounds.
+MOST_CACHED_ROUNDS = 60
 
 
 @dataclass
@@ -68,12 +67,12 @@ def time_edits(entry: Entry) -> None:
             sys.exit(f"with {entry.tool}, the {stage} edit did not reach {entry.workload}")
 
 
-def time_cached(row: list[Entry]) -> None:
+def time_cached(row: list[Entry], seconds_each: float) -> None:
     """In turns, so that each tool meets the same load. The fastest run counts, since most of each is the same links."""
     samples: dict[str, list[float]] = {entry.tool: [] for entry in row}
-    for _ in range(CACHED_ROUNDS):
+    for _ in range(MOST_CACHED_ROUNDS):
         for entry in row:
-            if sum(samples[entry.tool]) < CACHED_SECONDS:
+            if sum(samples[entry.tool]) < seconds_each:
                 entry.checkout.run([*BUILD, "clean"])
                 samples[entry.tool].append(entry.checkout.time(BUILD))
     for entry in row:
@@ -98,7 +97,7 @@ def launchers(options: argparse.Namespace) -> None:
         list(pool.map(measure, [entry for row in rows for entry in row]))
         # These differ by milliseconds, so nothing runs beside them.
         for row in rows:
-            time_cached([entry for entry in row if entry.tool in CACHES])
+            time_cached([entry for entry in row if entry.tool in CACHES], options.cached_seconds)
 
     print(f"| Workload | Architectures | Build | {' | '.join(tools)} |\n|{'---|' * (3 + len(tools))}")
     for row in rows:

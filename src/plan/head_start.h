@@ -1,5 +1,6 @@
-// After an edit the preprocessor writes the same headers again, and cudafe++ and cicc wait for it. Neither reads from
-// a pipe. So on an idle core each starts at once on the first nine tenths of its last input, which end in a gate:
+// After an edit the preprocessor writes the same headers again, and cudafe++ and cicc wait for it. They want a regular
+// file, not a pipe. So on an idle core each starts at once on the first nine tenths of its last input, which end in a
+// gate:
 //
 //   /**/#error ...
 //
