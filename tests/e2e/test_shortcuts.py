@@ -130,7 +130,8 @@ def test_timings_name_the_critical_path(project, jobs):
         < said.index("build/timings.json")
     )
     events = {event["name"]: event for event in json.loads((project.out / "timings.json").read_text())["traceEvents"]}
-    critical = {name for name, event in events.items() if event["args"]["critical"] and event["cat"] == "ran"}
-    assert critical == {"compile f.c", "link demo"}
+    critical = {name for name, event in events.items() if event["args"]["critical"]}
+    # With one job the link may also wait for the cache hit, which needs the core.
+    assert critical - ({"compile main.c"} if jobs == "-j1" else set()) == {"compile f.c", "link demo"}
     assert events["compile main.c"]["cat"] == "local cache"
     assert events["compile f.c"]["ts"] + events["compile f.c"]["dur"] <= events["link demo"]["ts"]
