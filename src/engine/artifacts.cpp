@@ -67,6 +67,13 @@ void Artifacts::remove(const Output& output) {
   files_.forget(output.path);
 }
 
+void Artifacts::make_way_for(const std::vector<Output>& outputs) {
+  for (const Output& output : outputs) {
+    remove(output);
+    make_folders(folder_of(output.path));
+  }
+}
+
 void Artifacts::discard(const Path& folder) {
   // '0' is the character after '/'.
   intermediates_.erase(intermediates_.lower_bound(folder + "/"), intermediates_.lower_bound(folder + "0"));

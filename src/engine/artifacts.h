@@ -30,6 +30,8 @@ class Artifacts {
   // Stores what a command has just written. Empty when it wrote nothing there.
   std::optional<StoredFile> take_from_disk(const Output& output);
   void remove(const Output& output);
+  // Before a command writes them.
+  void make_way_for(const std::vector<Output>& outputs);
   // Frees the intermediates in a folder, and the folder.
   void discard(const Path& folder);
 

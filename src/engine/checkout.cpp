@@ -39,6 +39,11 @@ std::string Checkout::general(std::string_view text) const {
   return result;
 }
 
+Strings Checkout::general_words(Strings words) const {
+  for (std::string& word : words) word = general(word);
+  return words;
+}
+
 std::string Checkout::local(std::string_view text) const {
   std::string result(text);
   for (size_t i = 0; i < roots_.size(); ++i) result = replace_all(result, placeholder(i), roots_[i]);

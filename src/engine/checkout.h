@@ -16,6 +16,7 @@ class Checkout {
   const Paths& roots() const { return roots_; }
   bool is_named_in(std::string_view bytes) const;
   std::string general(std::string_view text) const;
+  Strings general_words(Strings words) const;
   std::string local(std::string_view text) const;
   // Changes only the preprocessor's line markers, since a path anywhere else is part of the program. Empty when there
   // is nothing to change, or `local` could not undo it.

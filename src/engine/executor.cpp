@@ -80,10 +80,7 @@ std::optional<int> Executor::look_up(const Action& action, Attempt& attempt) {
   if (const std::optional<ProcessResult> ended = action.ran_ahead ? action.ran_ahead() : std::nullopt)
     return finish(action, attempt, *ended) ? 0 : 1;
   if (attempt.why.empty()) attempt.why = why_different(action, attempt.parts);
-  for (const Output& output : action.outputs) {
-    artifacts_.remove(output);
-    make_folders(folder_of(output.path));
-  }
+  artifacts_.make_way_for(action.outputs);
   if (!action.depfile.empty()) {
     remove_path(action.depfile);
     make_folders(folder_of(action.depfile));

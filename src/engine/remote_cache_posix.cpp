@@ -198,8 +198,7 @@ class RedisCache final : public RemoteCache {
   }
 
   std::string key_of(const Action& action, const Checkout& checkout, Artifacts& artifacts) {
-    Strings words;
-    for (const std::string& word : action.command.argv) words.push_back(checkout.general(word));
+    const Strings words = checkout.general_words(action.command.argv);
     Strings tools = {hash_of_tool(action.command.argv[0], artifacts)};
     for (const Path& tool : action.tools) tools.push_back(hash_of_tool(tool, artifacts));
     Strings inputs;

@@ -72,9 +72,7 @@ std::optional<std::string> objection_to(const NvccPlan& plan) {
 
 // Two objects of one program must not share it. The command has the work folder, and so the object's name.
 std::string seed_of(const NvccPlan& plan, const Checkout& checkout) {
-  Strings words;
-  for (const std::string& word : plan.steps.front().argv) words.push_back(checkout.general(word));
-  return seed_for(join(words, "\n"));
+  return seed_for(join(checkout.general_words(plan.steps.front().argv), "\n"));
 }
 
 int cores_to_share() { return std::max(1, to_int(environment_variable("GPUMAKE_JOBS")).value_or(usable_cores())); }
@@ -139,8 +137,7 @@ class CachedCompile {
 
   Outcome compile(FileView& files) {
     const Checkout checkout = checkout_around(arguments_.source);
-    const Strings names = {checkout.general(arguments_.source), checkout.general(arguments_.output_folder),
-                           checkout.general(arguments_.output)};
+    const Strings names = checkout.general_words({arguments_.source, arguments_.output_folder, arguments_.output});
     const WorkFolder work(".gpumake-" + Hasher().add(names).digest().hex().substr(0, 12));
     const Path steps_folder = in_folder(work.layout.work(), "steps");
 

@@ -53,10 +53,7 @@ bool HeadStart::prepare() {
   gated.commit();
   for (size_t i = 1; i < front_end_.inputs.size(); ++i) engine_.artifacts().put_on_disk(front_end_.inputs[i]);
   // It writes the front end's own outputs, since some of them name each other.
-  for (const Output& output : front_end_.outputs) {
-    engine_.artifacts().remove(output);
-    make_folders(folder_of(output.path));
-  }
+  engine_.artifacts().make_way_for(front_end_.outputs);
   return true;
 }
 
