@@ -2,6 +2,7 @@
 
 #include "analysis/source_tree.h"
 #include "diagnosis/rule.h"
+#include "diagnosis/rule_part.h"
 #include "project/msbuild/visual_studio.h"
 #include "project/read_project.h"
 
@@ -111,6 +112,7 @@ Findings findings_of(Case& evidence, const std::vector<Report*>& reports) {
 
 Diagnosis explain_case(Case& evidence) {
   for (const Rule& rule : all_rules()) evidence.run(rule, rule.explain);
+  for (const Afterword afterword : all_afterwords()) afterword(evidence);
   return diagnosis_of(evidence);
 }
 

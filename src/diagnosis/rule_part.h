@@ -25,4 +25,16 @@ struct RegisteredPart {
   explicit RegisteredPart(const RulePart& part) { all_rule_parts().push_back(part); }
 };
 
+// Runs when all rules have explained a log. It fits the advice of any of their findings to the one who reads it.
+using Afterword = void (*)(Case&);
+
+inline std::vector<Afterword>& all_afterwords() {
+  static std::vector<Afterword> afterwords;
+  return afterwords;
+}
+
+struct RegisteredAfterword {
+  explicit RegisteredAfterword(Afterword afterword) { all_afterwords().push_back(afterword); }
+};
+
 }  // namespace gpumake

@@ -30,6 +30,8 @@ def test_fixture(project, case):
         assert case["id"] not in ids(found)
         return
     assert case["id"] in (ids(found)[:1] if "log" in case else ids(found))
+    if "advice" in case:
+        assert case["advice"] in found["findings"][0]["advice"]
     for name, expected in case.get("repaired", {}).items():
         text, end = (project.root / name).read_bytes(), None
         edits = [edit for edit in found["findings"][0]["fix"]["edits"] if edit["file"] == name]

@@ -1,11 +1,13 @@
-#include "rules/python/support/known_messages.h"
+#include "rules/python/support/import_fault.h"
+#include "rules/python/support/known_packages.h"
+#include "rules/python/support/module_origin.h"
 
 namespace gpumake::rules::python_bad_requirement {
 
 constexpr KnownMessage kMessages[] = {
     {"Invalid requirement: \"'", "", "cmd.exe keeps single quotes, so they reach pip as a part of the requirement",
      "Put double quotes around it."},
-    {"Invalid requirement: ", R"(Invalid requirement: ['"]([^'"]*))", "pip cannot read `{1}` as a requirement",
+    {"Invalid requirement: ", R"(Invalid requirement: ['"]([^'"/]*)['"])", "pip cannot read `{1}` as a requirement",
      "Write it as NAME==VERSION, with two equals signs and in double quotes, or as a path that starts with `./`."},
     {"no matches found: ", R"(no matches found: ([\w.-]*\[[\w,-]+\]))",
      "the shell takes the brackets of {1} for a pattern", "Put it in quotes: `{install} \"{1}\"`."},
@@ -16,9 +18,67 @@ constexpr KnownMessage kMessages[] = {
      "Replace it there, and run `{install} scikit-learn`."},
     {"package named \"pytorch\"", "", "the requirements name pytorch, and the package is torch",
      "Run `{install} torch`."},
+    {"\"tensorflow-gpu\" package has been removed", "",
+     "tensorflow-gpu is no longer published, and tensorflow has its GPU code",
+     "Run `{install} \"tensorflow[and-cuda]\"`."},
+    {"from 'pyramid.session'", "", "the `apex` that is installed is another project of that name",
+     "Run `{uninstall} apex`, then `{install} --no-build-isolation git+https://github.com/NVIDIA/apex`."},
+    {"is not recognized as", R"(^\W*(?:The term ')?([A-Z][A-Z\d]*_[A-Z_\d]+)(?:=\S*)?' is not recognized)",
+     "Windows does not take {1}=VALUE in front of a command",
+     "Set it first, with `set {1}=VALUE` in cmd or `$env:{1}=\"VALUE\"` in PowerShell, and then run the rest."},
+    {"looks like a filename, but the file does not exist", R"(Requirement '([^']+)')", "there is no file {1}",
+     "Download it, and give pip its whole path. Or give pip its address."},
+    {"Could not install packages due to",
+     R"(No such file or directory: '(/(?:\S*/)?(?:croot|tmp/build|conda-bld|feedstock_root|ci\w*)/[^']*))",
+     "the requirements were frozen in a conda environment, and name its builder's folder {1}",
+     "Delete each ` @ file://...` in requirements.txt, or write it anew with `pip list --format=freeze`."},
+    {"HTTP error 404 while getting", R"(getting (\S+))", "there is no file at {1}",
+     "Take the address from the project's page of releases: it has wheels for only some versions."},
+    {"did not match any file(s) known to git", R"(pathspec '([^']+)'.*git checkout)",
+     "the repository has no branch or tag {1}", "Name one that it has after the `@`, or leave that part out."},
+    {"Could not install packages due to", R"(No such file or directory: '([^']+\.whl)')", "there is no file {1}",
+     "Give pip the wheel's true name, which holds the versions of the package and of Python. If it was to be built, "
+     "see why that failed."},
 };
 
-void explain(Case& c) { report_known(c, kMessages); }
+void explain_taken_name(Case& c) {
+  const auto name_in = [](const Message& message) {
+    return message.says("Collecting ") ? captured(message.text, R"(Collecting (\w+)(?:$|[<>=~]| \(from))") : "";
+  };
+  const Messages messages = c.where([&](const Message& each) {
+    const std::string name = name_in(each);
+    return is_taken_name(name) && package_being_built(c, each) == name;
+  });
+  const Messages errors = c.where(&Message::is_error);
+  if (messages.empty() || (errors.empty() && c.log.saying("... error") == nullptr)) return;
+  const std::string name = name_in(*messages.front());
+  report_python(c, messages, fmt::format("the `{}` of the package index is not the project that has that module", name))
+      .claim(errors)
+      .advise(advice_on_missing_module(c, name))
+      .unsure(kLikely);
+}
+
+void explain_strangers_package(Case& c) {
+  for (const ImportFault& fault : import_faults(c, {ImportCause::kOtherRelease})) {
+    const KnownPackage* known = known_package(fault.top);
+    if (!is_taken_name(fault.top) || known == nullptr || known->is_in_index() || failed_environment(c) != nullptr)
+      continue;
+    report_python(
+        c, fault.messages,
+        fmt::format(
+            "the installed {0} has no `{1}`: it is the other project that `pip install {0}` brings, or another release",
+            fault.top, fault.wanted))
+        .advise(fmt::format("Run `{}`. {}", cures_for(c).pip("uninstall", fault.top),
+                            advice_on_missing_module(c, fault.top)))
+        .unsure(kLikely);
+  }
+}
+
+void explain(Case& c) {
+  explain_strangers_package(c);
+  explain_taken_name(c);
+  report_known(c, kMessages);
+}
 
 const Registered kRule({
     .id = "python/bad-requirement",
@@ -26,6 +86,7 @@ const Registered kRule({
     .repair = "Write NAME==VERSION in double quotes, which every shell removes.",
     .avoid = "Another version of pip.",
     .explain = explain,
+    .supersedes = {"python/broken-install", "python/wrong-folder"},
 });
 
 }  // namespace gpumake::rules::python_bad_requirement

@@ -12,6 +12,28 @@ constexpr KnownMessage kMessages[] = {
     {"BadZipFile", "", "a downloaded archive is damaged", "Download it afresh: {again --no-cache-dir}.", kPossible},
     {"Could not install packages due to", R"(No such file or directory: '[^']*[/\\]([\w.-]+-info)[/\\])",
      "an earlier install left {1} incomplete", "Delete that folder from site-packages, and run {again}."},
+    {"located at", R"(Wheel '([\w.-]+)' located at .* is invalid)",
+     "the file given as the wheel of {1} is cut short, or is a web page",
+     "Download it again, from the address of the raw file."},
+    {"ELF load command", "", "a compiled file of {package} is damaged, or was patched for another page size",
+     "Run {reinstall}.", kLikely},
+    {"multiple CuPy packages are installed", "", "several distributions of CuPy share one folder",
+     "Remove all that `pip list` shows, and run `{install} cupy-cuda12x` for your CUDA."},
+    {"Found empty ", "transformer-engine", "transformer-engine is installed without its compiled parts",
+     "Run `{install} --no-build-isolation \"transformer-engine[pytorch]\"`."},
+    {"/python: No module named pip", "", "setup.py calls pip, which the build's environment does not have",
+     "Run `python -m ensurepip`, then {again --no-build-isolation}.", kLikely},
+    {"from cmake import cmake", "No module named 'cmake'",
+     "the `cmake` on PATH is pip's script, which does not work in an isolated build",
+     "Run {again --no-build-isolation}. Or run `{uninstall} cmake`, and use the system's."},
+    {"FileNotFoundError: [Errno 2]", R"(^FileNotFoundError: [^:]+: '[^']*-packages[/\\][^']*?([\w.-]+)')",
+     "{package} was installed without its file {1}",
+     "Run {reinstall}. If you built it, install its checkout with `{install} -e .`, which leaves nothing out.",
+     kPossible},
+    {"CondaVerificationError", "", "a package in conda's cache is damaged",
+     "Run `conda clean --all`, and install again."},
+    {"has an invalid wheel", "", "a downloaded wheel is damaged", "Download it afresh: {again --no-cache-dir}.",
+     kLikely},
 };
 
 // A popular tip changes `ninja -v` to `ninja --version` in PyTorch. That hides a compiler's error by compiling nothing.
@@ -44,7 +66,9 @@ void explain(Case& c) {
     report_python(c, fault.messages,
                   fmt::format("the installed {} lacks `{}`: its files are incomplete, or mixed from two releases",
                               fault.top, fault.wanted))
-        .advise(advice_for(fault.top) + " If it stays, that release is faulty: take another.")
+        .advise(
+            advice_for(fault.top) +
+            " If it stays, its setup.py leaves that part out: take another release, or install its checkout with `-e`.")
         .unsure(fault.confidence);
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kEmptyFolder})) {

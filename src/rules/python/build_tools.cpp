@@ -1,5 +1,6 @@
 // Causes of other families as they show under pip, whose user has no command line or build file to change.
 #include "diagnosis/rule_part.h"
+#include "rules/dependency/support.h"
 #include "rules/python/support/known_messages.h"
 
 namespace gpumake::rules::python_build_tools {
@@ -31,6 +32,9 @@ constexpr KnownMessage kNoCompiler[] = {
     {"cannot execute 'cc1plus'", "", "gcc is installed without the g++ of its version", kInstallGcc},
     {"error trying to exec 'cc1plus'", "", "gcc is installed without the g++ of its version", kInstallGcc},
     {"Failed to find C compiler", "", "Triton compiles a helper when it starts, and finds no C compiler", kInstallGcc},
+    {"Could not find MSVC/GCC/CLANG installation", "",
+     "the project compiles its operators when it starts, and does not find Visual Studio in the folders that it knows",
+     "Install the Build Tools with the C++ workload, and start Python in the \"x64 Native Tools Command Prompt\"."},
 };
 
 constexpr KnownMessage kClOffPath[] = {
@@ -41,6 +45,9 @@ constexpr KnownMessage kClOffPath[] = {
      "Run `set DISTUTILS_USE_SDK=1` in that Native Tools prompt, and install again."},
     // What Ninja says next, when it could not start a command.
     {"ninja: fatal: ReadFile: The handle is invalid", "", kNoCl, kNativeTools, kLikely},
+    {"error: [WinError 2]", "^error", kNoCl, kNativeTools, kPossible},
+    {"link: extra operand", "", "the `link` of MSYS, Git or Cygwin comes before Visual Studio's linker on PATH",
+     kNativeTools},
 };
 
 constexpr KnownMessage kNoToolset[] = {
@@ -53,12 +60,14 @@ void explain_no_compiler(Case& c) {
   // A failed `which` is only a wrapper to the other rules.
   if (const Message* which = c.log.saying("['which', 'c++']' returned"))
     report_python(c, {which}, "PyTorch finds no C++ compiler to build the extension with").advise(kInstallGcc);
-  if (is_python_build(c) || c.log.saying("Traceback") != nullptr || c.log.saying("Visual C++ 14.") != nullptr)
+  if (is_python_build(c) || log_mentions(c, R"(Traceback|Visual C\+\+ 14\.|RuntimeError: |^error: command ')"))
     report_known(c, kNoCompiler);
 }
 
 void explain_cl_off_path(Case& c) {
-  if (!is_python_build(c)) return;
+  if (!is_python_build(c) &&
+      !log_mentions(c, "link: extra operand|compiler version for cl|DISTUTILS_USE_SDK|command .cl.exe"))
+    return;
   // A failed `where cl` is only a wrapper to the other rules.
   if (const Message* where = c.log.saying("['where', 'cl']' returned")) {
     report_python(c, {where}, kNoCl).advise(kNativeTools);
@@ -78,7 +87,8 @@ void explain_old_compiler(Case& c) {
   const Messages messages = c.where([](const Message& message) {
     const bool lacks_header =
         matches(message.text, R"(\.\w+:\d+:\d+: [^:]+: +(?:filesystem|optional|variant|string_view|charconv): )");
-    return lacks_header || message.says("with a too old version of GCC") ||
+    return lacks_header ||
+           message.says_any({"with a too old version of GCC", "is less than the minimum required version by CUDA"}) ||
            (message.is_error() && message.says("unrecognized command") && message.says("-std=c++"));
   });
   if (messages.empty()) return;
@@ -123,6 +133,48 @@ void explain_refusal(Case& c) {
       .unsure(kLikely);
 }
 
+constexpr const char* kNoCache = "Run {again --no-cache-dir}, which does not hold the whole file in memory.";
+
+constexpr KnownMessage kInstallerOutOfMemory[] = {
+    {"MemoryError",
+     "",
+     "pip ran out of memory while it put a large wheel in its cache",
+     kNoCache,
+     kLikely,
+     {},
+     R"(pip[/\\]_vendor)"},
+    {"Killed",
+     "",
+     "pip ran out of memory while it put a large wheel in its cache",
+     kNoCache,
+     kLikely,
+     {},
+     R"((?:\.whl \([\d.]+ ?[MG]B\)|[MG]B/s(?: eta \S+)?|Collecting torch\S*)$)"},
+};
+
+constexpr KnownMessage kLongPath[] = {
+    {"error: could not create 'build", R"(^error: could not create 'build\\[^']{100,}': No such file)",
+     "a path in the build is longer than the 260 characters that Windows allows",
+     "Turn on LongPathsEnabled in the registry, or run `mkdir C:\\t` and `set TMP=C:\\t`, and install again.", kLikely},
+};
+
+// CMake's paragraph is often pasted without its first line.
+constexpr KnownMessage kNoArchitectures[] = {
+    {"CMAKE_CUDA_ARCHITECTURES must be non-empty", "^CMAKE_CUDA",
+     "CMake could not work out a GPU architecture, as when nvcc does not work",
+     "Name yours and the compiler: run {again CUDAARCHS=86 CUDACXX=/usr/local/cuda/bin/nvcc}.", kLikely},
+};
+
+constexpr KnownMessage kOtherCompiler[] = {
+    {"may be ABI-incompatible with PyTorch", R"(Your compiler \(([^)]+)\))", "{1} is too old for PyTorch's extensions",
+     "Install a newer one, and run {again --no-build-isolation CC=gcc-9 CXX=g++-9}.", kPossible},
+};
+
+const RegisteredPart kOtherCompilerPart({"host/compiler-too-old", [](Case& c) { report_known(c, kOtherCompiler); }});
+const RegisteredPart kArchitecturesPart({"cmake/architectures-empty",
+                                         [](Case& c) { report_known(c, kNoArchitectures); }});
+const RegisteredPart kMemoryPart({"host/out-of-memory", [](Case& c) { report_known(c, kInstallerOutOfMemory); }});
+const RegisteredPart kLongPathPart({"msvc/path-too-long", [](Case& c) { report_known(c, kLongPath); }});
 const RegisteredPart kRefusalPart({"project/own-check", explain_refusal});
 const RegisteredPart kOldLibraryPart({"runtime/wrong-library", [](Case& c) { report_known(c, kOldLibrary); }});
 const RegisteredPart kNewCompilerPart({"host/compiler-too-new", [](Case& c) { report_known(c, kNewCompiler); }});

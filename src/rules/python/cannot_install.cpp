@@ -27,6 +27,16 @@ constexpr KnownMessage kMessages[] = {
      "Make the project's folder yours again with `sudo chown -R $USER .`, and install without `sudo` into an "
      "environment of your own.",
      kLikely},
+    {"ninja: error: loading 'build.ninja'",
+     "",
+     "the Microsoft Store's Python hides the folder in which PyTorch builds extensions from Ninja",
+     "Run `set TORCH_EXTENSIONS_DIR=C:\\ext`, or use a Python from python.org.",
+     kLikely,
+     {},
+     "WindowsApps|Error building extension"},
+    {"[WinError 32]", "Could not install|PermissionError",
+     "another program, or a virus scanner, holds a file that pip must replace",
+     "Close every Python of this environment, and run {again}.", kLikely},
 };
 
 void explain(Case& c) { report_known(c, kMessages); }

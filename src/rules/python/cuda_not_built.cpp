@@ -1,3 +1,4 @@
+#include "diagnosis/rule_part.h"
 #include "rules/python/support/known_messages.h"
 
 namespace gpumake::rules::python_cuda_not_built {
@@ -9,6 +10,14 @@ constexpr const char* kBitsandbytes =
     "bitsandbytes`.";
 
 constexpr KnownMessage kMessages[] = {
+    {"XGBoost version not compiled with GPU", "", "the xgboost that is installed is the one for the CPU",
+     "Run `{install} --force-reinstall xgboost`, or `conda install -c conda-forge py-xgboost-gpu`."},
+    {"is not enabled. Please install the cuda version", "", kCpuOnly, "Run {rebuild}.", kCertain, "dgl"},
+    {"with USE_CUDA=1", "MXNet|mxnet|to enable GPU", kCpuOnly, "Run `{uninstall} mxnet`, then {rebuild}.", kCertain,
+     "mxnet"},
+    {"requires cuda extensions", "", kCpuOnly, kRebuild, kCertain, "apex"},
+    {"install APEX with --cpp_ext", "", kCpuOnly, kRebuild, kCertain, "apex"},
+    {"fused_weight_gradient_mlp_cuda module is not found", "", kCpuOnly, kRebuild, kCertain, "apex"},
     {"ot compiled with GPU support", "", kCpuOnly, kRebuild},
     {"Not compiled with CUDA support", "", kCpuOnly, kRebuild},
     {"implementation for device cuda", "not found", kCpuOnly, kRebuild, kCertain, "mmcv"},
@@ -39,7 +48,25 @@ constexpr KnownMessage kMessages[] = {
     {"Error: ",
      R"((?i)^\S*Error: [^.]{0,60}(?:(?:compiled|built) without|not (?:been )?(?:compiled|built) with) (?:CUDA|GPU))",
      kCpuOnly, kRebuild, kLikely},
+    {"No GPU/TPU found, falling back to CPU", "", "jax is installed without its CUDA plugin, or sees no GPU",
+     "Run `{install} --upgrade \"jax[cuda12]\"`.", kLikely},
+    {"apex was installed without --c", "", kCpuOnly, kRebuild, kCertain, "apex"},
+    {"'faiss' has no attribute", R"(attribute '\w*[Gg]pu)", "the faiss that is installed is the one for the CPU",
+     "Run `{uninstall} faiss-cpu`, then `conda install -c pytorch faiss-gpu`.", kLikely},
+    {"'cv2.cuda' has no attribute", "", "the opencv-python of the package index has no CUDA code",
+     "Build OpenCV and opencv_contrib with -DWITH_CUDA=ON, after `{uninstall} opencv-python`.", kLikely},
+    {"cget_col_row_stats", "", "bitsandbytes fell back to its library for the CPU", kBitsandbytes, kLikely},
+    {"'NoneType' object has no attribute 'c", R"(attribute 'c(?:quantize|dequantize|adam|igemm)\w+')",
+     "bitsandbytes finds no library of its own that fits this CUDA and system", kBitsandbytes, kLikely},
 };
+
+constexpr KnownMessage kLightgbm[] = {
+    {"LightGBMError", "Tree Learner was not enabled", "lightgbm was built without its GPU code",
+     "Run `{install} --force-reinstall --no-deps --no-binary lightgbm -C cmake.define.USE_GPU=ON lightgbm`, or with "
+     "USE_CUDA."},
+};
+
+const RegisteredPart kLightgbmPart({"deps/built-without-gpu", [](Case& c) { report_known(c, kLightgbm); }});
 
 void explain(Case& c) { report_known(c, kMessages); }
 

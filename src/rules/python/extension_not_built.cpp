@@ -4,7 +4,7 @@
 namespace gpumake::rules::python_extension_not_built {
 
 constexpr KnownMessage kMessages[] = {
-    {"name '_C' is not defined", "NameError", "the compiled module of {package} was not built, or did not load",
+    {"name '_C' is not defined", "", "the compiled module of {package} was not built, or did not load",
      "With CUDA_HOME set, run `{install} --no-build-isolation -e .` in its checkout. Then import its `_C` alone to see "
      "why, if that fails.",
      kLikely},
@@ -17,18 +17,28 @@ constexpr KnownMessage kMessages[] = {
      "Install the package that has it, with `--no-build-isolation`. `gpumake doctor --python` says why one that is "
      "installed does not load.",
      kPossible},
+    {"'NoneType' object is not callable", "",
+     "the compiled causal_conv1d is not installed or did not load, and the import's error was hidden", "Run {rebuild}.",
+     kLikely, "causal_conv1d", R"(causal_conv1d\w*\()"},
+    {"Failed to load custom C++ ops. Running on CPU", "",
+     "the compiled module of {package} was not built, or did not load", "With CUDA_HOME set, run {rebuild}.", kLikely,
+     "groundingdino"},
+    {"Setting up PyTorch plugin", R"(plugin .(\w+).\.\.\. Failed)", "PyTorch could not compile {1} on first use",
+     "Run `{install} ninja`, and start the program with `gpumake exec --` in front, which gives it a toolkit and "
+     "explains the compiler's error.",
+     kPossible},
 };
 
 // A package that searches for its library itself, and says that it finds none, or trips over that.
 bool is_failed_search(const Case& c, const Message& message) {
-  const bool is_raised = is_exception(message) || message.says("Error: Please build");
+  const bool is_raised = is_exception(message) || message.says_any({"Error: Please build", "ERROR:root:"});
   if ((!is_raised && !message.says("Warning: ")) ||
-      message.says_any({"cannot open shared", "DLL load", "undefined symbol", "o module named"}))
+      message.says_any({"cannot open shared", "DLL load", "undefined symbol", "o module named", "cannot import name"}))
     return false;
   const bool says_so = matches(
       message.text,
       R"((?i)(?:not|unable to|failed to) (?:find|locate|load|import) .{0,40}(?:librar|extension|shared object|\.so\b|\b_ext\b|\b_C\b|C\+\+ ops)|)"
-      R"(extension .{0,40}(?:not been|was not|is not) (?:built|compiled)|please (?:build|compile) |\b(?:ops|lib|library) not found|failed to load custom \w+ module)");
+      R"(extension .{0,40}(?:not been|was not|is not) (?:built|compiled)|please (?:build|compile) |\b(?:ops|lib|library)(?: with base name \S+)? not found|failed to load custom \w+ module)");
   if (matches(message.text, "(?i)(?:not|unable to|failed to) (?:find|locate)") &&
       matches(text_from(c, message, 4), R"(/lib\w+\.so\b)"))
     return !matches(text_from(c, message, 4), "libcu|libnv");
@@ -44,6 +54,7 @@ void explain_failed_search(Case& c) {
   if (messages.empty() || !c.saying({"cannot open shared", "DLL load failed", "undefined symbol"}).empty()) return;
   std::string package = calling_package(c, *messages.front(), {"torch"});
   if (package.empty()) package = installed_package_of(messages.front()->text);
+  if (package.empty()) package = package_named_in(*messages.front());
   const Cures cures = cures_for(c);
   report_python(c, messages,
                 fmt::format("{} does not find its compiled library: that was not built, or is for other versions",
@@ -58,7 +69,26 @@ void explain_failed_search(Case& c) {
       .unsure(kLikely);
 }
 
+// What a package compiles on first use it keeps in the user's cache.
+void explain_empty_cache(Case& c) {
+  const auto owner_in = [](const Message& message) {
+    return message.says("No such file") && !message.says("torch_extensions")
+               ? captured(message.text, R"(Error: .*/\.cache/([a-z_]+)\S*\.(?:so|o|cubin)\b)")
+               : "";
+  };
+  const Messages messages = c.where([&](const Message& each) { return !owner_in(each).empty(); });
+  if (messages.empty()) return;
+  const std::string owner = owner_in(*messages.front());
+  const std::string package = owner == "keops" ? "pykeops" : owner;
+  report_python(c, messages, fmt::format("{} compiles a module on first use, and that build failed earlier", package))
+      .advise(fmt::format("It needs a whole CUDA toolkit and a C++ compiler. Run {}, delete its folder in ~/.cache, "
+                          "and start the program with `gpumake exec --` in front.",
+                          cures_for(c).install(package, "--upgrade")))
+      .unsure(kLikely);
+}
+
 void explain(Case& c) {
+  explain_empty_cache(c);
   for (const ImportFault& fault : import_faults(c, {ImportCause::kNeverBuilt})) {
     const Cures cures = cures_for(c);
     const Path folder = folder_that_builds(fault.top);

@@ -35,13 +35,23 @@ constexpr KnownMessage kMessages[] = {
     {"Certificate did not match expected hostname", "",
      "another server answers for the index, as after a change of the hosts file or behind a proxy",
      "Take the index out of the hosts file, and check the proxy and the name server."},
+    {"Missing dependencies for SOCKS support", "", "a variable names a SOCKS proxy, which this pip cannot use",
+     "Run `unset all_proxy ALL_PROXY`, or name an HTTP proxy."},
+    {"check_hostname requires server_hostname", "",
+     "the proxy's address starts with https://, and the proxy speaks plain HTTP",
+     "Set HTTPS_PROXY to its address with http://, or turn the proxy off."},
+    {"not enough bytes were received", "", "a download broke off", "Run {again --resume-retries 20}."},
+    {"ConnectionResetError", "", "the connection broke during a download", kNetwork, kLikely},
+    {"IncompleteRead(", "", "a download broke off", kNetwork, kLikely},
+    {"Could not install packages due to", "HTTPSConnectionPool", kNoRoute, kNetwork},
 };
 
 void explain(Case& c) {
   if (std::ranges::none_of(c.log.messages, &Message::is_error) && c.log.saying("Successfully installed") != nullptr)
     return;
   const auto is_installers = [](const Message& each) {
-    return each.says_any({"pip", "conda", "Conda", "Collecting ", "Failed to fetch", "Failed to download"});
+    return each.says_any({"pip", "conda", "Conda", "Collecting ", "Failed to fetch", "Failed to download",
+                          "Could not install packages", "incomplete-download", "check_hostname requires"});
   };
   if (std::ranges::none_of(c.log.messages, is_installers) && !is_python_build(c)) return;
   if (Report* report = report_known(c, kMessages)) {

@@ -14,6 +14,20 @@ constexpr KnownMessage kMessages[] = {
     {"Successfully installed UNKNOWN-0.0.0", "",
      "this setuptools is too old to read pyproject.toml, so it installed an empty package named UNKNOWN", kUpgrade,
      kLikely},
+    {"no such option: ", "no such option: (--config-settings|-C|--no-build-isolation)", "this pip is too old for {1}",
+     kUpgrade},
+    {"cannot be installed in editable mode", "", kEditable, kUpgrade, kLikely},
+    {"invalid command 'egg_info'", "", "setuptools is missing or too old", kUpgrade, kLikely},
+    {"since setuptools is not available", "", "setuptools is missing, or fails when it is imported", kUpgrade, kLikely},
+    {"since setuptools failed to import", "", "setuptools is missing, or fails when it is imported", kUpgrade, kLikely},
+    {"must not contain {", "configuration error", "this setuptools is too old for the keys of pyproject.toml", kUpgrade,
+     kLikely},
+    {"Couldn't find a setup script in", R"(([\w.-]+)\.tar\.gz)",
+     "`setup.py install` fetches requirements with easy_install, which cannot build {1}",
+     "Run `{install} --no-build-isolation .` in its place."},
+    {"does not provide the extra", R"((jax) \S+ does not provide the extra '(cuda\w*)')",
+     "this Python gets only an old {1}, which has no `{2}`",
+     "Make an environment with a newer Python, as in `uv venv --python 3.12`.", kLikely},
 };
 
 void explain(Case& c) { report_known(c, kMessages); }

@@ -2,7 +2,18 @@
 
 namespace gpumake::rules::python_locale_encoding {
 
+constexpr KnownMessage kMessages[] = {
+    {"UnicodeDecodeError",
+     "",
+     "PyTorch cannot decode what the compiler prints in this system's language",
+     "Add Visual Studio's English language pack, run `set VSLANG=1033` and `chcp 65001`, and try again.",
+     kLikely,
+     {},
+     R"((?:compiler_info|output|stdout)\.decode\()"},
+};
+
 void explain(Case& c) {
+  report_known(c, kMessages);
   const Messages messages = c.where([&](const Message& message) {
     return message.says("UnicodeDecodeError") &&
            matches(message.text, R"('(?:gbk|cp\d+|charmap|ascii|shift_jis|big5)' codec)") &&

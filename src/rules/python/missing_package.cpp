@@ -1,4 +1,5 @@
 #include "diagnosis/rule_part.h"
+#include "environment/providers.h"
 #include "rules/python/support/import_fault.h"
 #include "rules/python/support/known_packages.h"
 #include "rules/python/support/module_origin.h"
@@ -32,6 +33,8 @@ constexpr KnownMessage kMessages[] = {
     {"FileNotFoundError", R"(^FileNotFoundError: \[Errno 2\] [^:]+: '(cmake|ninja)')",
      "the build of {package} runs {1}, which is not on PATH",
      "Run `{install} {1}`, then {again --no-build-isolation}."},
+    {", which is not installed", R"(^([\w.-]+) \S+ requires ([\w.-]+)([\w.,<>=!~]*?),? which)",
+     "{1} requires {2}, which is not installed", "Run `{install} \"{2}{3}\"`.", kPossible},
 };
 
 void report_for_build(Case& c, const ImportFault& fault) {
@@ -99,12 +102,26 @@ struct Request {
   bool has_command = false;  // So the name is the index's, by the word of the library's makers.
 };
 
+// A script that prints its wish, and exits.
+Request printed_request_in(const Case& c, const Message& message) {
+  if (!message.says_any({"not installed", "not found", "lease "}) ||
+      message.says_any({"arning", "WARN", "INFO", "requires"}) || message.text.starts_with("-- ") ||
+      is_quoted_code(message))
+    return {};
+  const std::string absent = captured(message.text, R"(^(?:Error: )?([\w-]+) (?:is )?not installed\.?$)");
+  if (!absent.empty() && known_package(absent) != nullptr && provider_of_tool(absent) == nullptr) return {absent};
+  if (!contains(text_from(c, message, 3), "subprocess-exited-with-error")) return {};
+  return {captured(message.text, R"(pip3? install (?:-[\w-]+ )*([A-Za-z][\w-]*)(?:[^\w+:-]|$))"), true};
+}
+
 Request request_in(const Case& c, const Message& message) {
+  if (Request printed = printed_request_in(c, message); !printed.name.empty()) return printed;
   if (!message.says("Error:") ||
-      !matches(message.text, R"((?:^|\s)[\w.]*(?:Import|ModuleNotFound|Runtime|Value|Dependency\w*)Error:)"))
+      !matches(message.text, R"((?:^|\s)[\w.]*(?:Import|ModuleNotFound|Runtime|Value|Assertion|Dependency\w*)Error:)"))
     return {};
   const std::string text = text_from(c, message, 3);
-  if (!message.says_any({"ImportError", "ModuleNotFound"}) && !matches(text, "not (?:be )?(?:installed|found)"))
+  if (!message.says_any({"ImportError", "ModuleNotFound"}) &&
+      !matches(text, "not (?:be )?(?:installed|found)|'pip3? install |Please install "))
     return {};
   if (message.says_any({"o module named", "cannot import name", "undefined symbol", "cannot open shared", "DLL load"}))
     return {};
@@ -119,7 +136,8 @@ Request request_in(const Case& c, const Message& message) {
 void explain_request(Case& c) {
   const Messages messages = c.where([&](const Message& each) { return !request_in(c, each).name.empty(); });
   if (messages.empty()) return;
-  const Request request = request_in(c, *messages.front());
+  Request request = request_in(c, *messages.front());
+  if (lower_case(request.name) == "pytorch") request.name = "torch";
   const Cures cures = cures_for(c);
   std::string advice = "Install it as the message or the project's README says.";
   if (!cures.source_of(request.name).empty()) {
@@ -155,6 +173,7 @@ void explain(Case& c) {
       report_for_build(c, fault);
     } else {
       report_python(c, fault.messages, fmt::format("{} is not installed in the interpreter that ran", fault.top))
+          .claim(c.saying({"Package '" + fault.top + "' not found"}))
           .advise(advice_for(c, fault))
           .unsure(fault.confidence);
     }

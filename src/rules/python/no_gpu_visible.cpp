@@ -22,9 +22,26 @@ constexpr KnownMessage kMessages[] = {
     {"0 active drivers", "", "Triton finds no GPU that PyTorch can use", kCheck, kLikely},
     {"Unable to initialize backend 'cuda'", "No visible GPU", "JAX sees no GPU",
      "See that `nvidia-smi` works. A container needs `--gpus all`.", kLikely},
+    {"Failed to infer device type", "", "vLLM sees no GPU that it was built for", kCheck, kLikely},
+    {"NVML Shared Library Not Found", "", "there is no NVIDIA driver here",
+     "Install the driver, or start the container with `--gpus all`."},
+    {"RuntimeError: No CUDA GPUs are available", "", "PyTorch sees no GPU",
+     "See that `nvidia-smi` shows one, and that CUDA_VISIBLE_DEVICES names it. A container needs `--gpus all`.",
+     kLikely},
+    {"Error: ",
+     R"((?i)^\S*Error: (?:[^.]{0,40}(?:cuda|gpu) (?:is )?(?:not |un)available|[^.]{0,40}no (?:nvidia |cuda )?(?:gpu|accelerator)s? (?:found|detected|available)|[^.]{0,30}requires (?:an? )?(?:nvidia |cuda )?gpu))",
+     "{package} sees no GPU", kCheck, kLikely},
+    {"CUDA driver initialization failed", "", "PyTorch cannot start the NVIDIA driver", kCheck, kLikely},
+    {"Not implemented on the CPU", "Error: ", "the operator exists only for a GPU, and got a tensor on the CPU",
+     "Move the model and its input to `cuda`. `gpumake doctor --python` says whether PyTorch can use the GPU.",
+     kLikely},
 };
 
-void explain(Case& c) { report_known(c, kMessages); }
+void explain(Case& c) {
+  // Under setup.py it is python/build-needs-gpu, or python/torch-arch-list.
+  const Messages errors = c.saying({"No CUDA GPUs are", "not avail", "navailable"});
+  if (errors.empty() || !is_in_build_script(c, *errors.front())) report_known(c, kMessages);
+}
 
 const Registered kRule({
     .id = "python/no-gpu-visible",

@@ -5,12 +5,14 @@ namespace gpumake::rules::python_no_matching_wheel {
 
 constexpr const char* kOtherPython =
     "Make an environment with such a Python, which `uv venv --python` can fetch, or take another release.";
+constexpr const char* kNvidiasPythons =
+    "Use Linux or WSL 2, and a Python that it has wheels for, as in `uv venv --python 3.10` or 3.12.";
 constexpr const char* kConda =
     "Make an environment with a Python that it has builds for (`conda search --info` lists them), add its maker's "
     "channel with `-c`, or use pip.";
 
 constexpr KnownMessage kMessages[] = {
-    {"is not a supported wheel on this platform", R"(([\w.+-]+\.whl))", "{1} is for another Python or platform",
+    {".whl is not a", R"(([\w.+-]+\.whl) is not a(?: supported|$))", "{1} is for another Python or platform",
      "Take the wheel whose name has one of the tags that `python -m pip debug --verbose` lists."},
     {"requires a different Python", R"('?([\w.-]+)'? requires a different Python: ([\d.]+) not in '([^']+)')",
      "{1} needs Python {3}, and this is {2}", kOtherPython},
@@ -39,7 +41,7 @@ constexpr KnownMessage kMessages[] = {
      "a requirement needs Python{1}", kOtherPython},
     {"Unable to find installation candidates for", R"(for ([\w.-]+))", "{1} has no wheel for this Python and platform",
      kOtherPython},
-    {"placeholder project", "(?i)nvidia", "the index has only a placeholder for {package}",
+    {"placeholder p", "(?i)nvidia", "the index has only a placeholder for {package}",
      "Run {again --extra-index-url https://pypi.nvidia.com}. If you did, it has no wheel for this Python "
      "and platform: many are only for Linux.",
      kLikely},
@@ -55,11 +57,41 @@ constexpr KnownMessage kMessages[] = {
     {"Could not fetch URL", R"(/([\w.-]+)/: 40[34] Client Error)", "the index that pip was given has no {1}",
      "`--index-url` hides every other index. Leave it out, or name the one that the package's README gives.", kLikely},
     {"HTTP Error 404", "(?:nvidia|wheel)_stub", "NVIDIA has no wheel of {package} for this Python and platform",
-     "Use Linux or WSL 2, and a Python that it has wheels for.", kLikely},
+     kNvidiasPythons, kLikely},
     {"HTTP Error 404", "^urllib.error.HTTPError",
      "the build of {package} finds no prebuilt file for these versions of Python, PyTorch and CUDA",
      "Take versions that its releases have a wheel for, or build it: {rebuild}.", kPossible},
+    {"placeholder wheel", "", "the index has only a placeholder for {package}",
+     "Run `{uninstall} {package}`, then {rebuild}."},
+    {"RuntimeError: Bad params", "", "NVIDIA has no wheel of {package} for this Python and platform", kNvidiasPythons,
+     kLikely},
+    {"PackagesNotFoundError", "not available from", "the channels do not have a package for this platform",
+     "Add its maker's channel with `-c`, loosen the version, or use pip.", kLikely},
+    {"Error: ",
+     R"((?i)^\S*Error: [^.]{0,40}(?:unsupported cuda version|cuda version \S+ is not supported|no (?:pre-?built|precompiled) (?:wheel|binar)))",
+     "{package} has no build for this version of CUDA",
+     "Run {upgrade}, or use a toolkit and a PyTorch of a CUDA that it lists.", kLikely},
+    {"Didn't find wheel for", "", "NVIDIA has no wheel of {package} for this Python and platform", kNvidiasPythons,
+     kLikely},
 };
+
+bool is_named_for_cuda(const std::string& name) {
+  return matches(name, R"(^nvidia[-_]|[-_](?:cu|cuda)\d+x?$|[-_]gpu$)");
+}
+
+// Wheels come late for a new Python, and stop for an old one.
+std::string advice_on_python(const Case& c) {
+  const std::optional<Version> python = version_of_python(c);
+  const bool is_old_pip = c.log.saying("(from versions: )") != nullptr;
+  return fmt::format(
+      "{} a 64-bit Python that it has wheels for, most often {} (`uv venv --python 3.{}`). Many GPU packages have them "
+      "only for Linux on x86-64, so Windows needs WSL 2, and a Jetson NVIDIA's own wheels for its JetPack.",
+      is_old_pip ? fmt::format("Run `{}`, since an old pip does not take new wheels, and use",
+                               cures_for(c).pip("install", "--upgrade pip"))
+                 : "Use",
+      python && python->minor >= 9 ? "an older one" : "one that is neither old nor new",
+      python && python->minor >= 9 ? python->minor - 1 : 10);
+}
 
 std::string advice_without_versions(const Case& c, const std::string& name) {
   const Cures cures = cures_for(c);
@@ -71,27 +103,31 @@ std::string advice_without_versions(const Case& c, const std::string& name) {
         "`--no-index` hides the package index, so the links must hold a wheel for this Python. If {0} is an "
         "ordinary dependency, install it first: {1}.",
         name, plainly);
-  if (!last_captured(c, "install", R"(pip3? install .*( -i | --index-url))").empty())
+  // A mirror has what the public index has.
+  const std::string index = last_captured(c, "install", R"(pip3? install .*(?: -i| --index-url)[ =]+(\S+))");
+  if (!index.empty() && !matches(index, R"((?:mirror|tuna|douban|ustc|pypi\.org)\S*/simple)"))
     return fmt::format(
-        "`-i` and `--index-url` hide every other index, and that one has none. If {} is a public package, run {}.{}",
-        name, plainly, remark_on(name));
+        "`-i` and `--index-url` hide every other index, and that one has none. If {} is a public package, run {}.{} If "
+        "it is the right index: {}",
+        name, plainly, remark_on(name), advice_on_python(c));
+  if (matches(name, R"(^cupy-cuda\d+$)"))
+    return fmt::format(
+        "That name has wheels only for old Pythons, and none for macOS. Run `{}`, with the major version of your CUDA.",
+        cures.pip("install", "cupy-cuda12x"));
   const KnownPackage* known = known_package(name);
-  if (known != nullptr && (!known->is_in_index() || known->name != normalised_package_name(name)))
-    return fmt::format("Run {}.{}", cures.install(name), remark_on(name));
-  if (!remark_on(name).empty())
-    return std::string(trim(remark_on(name))) +
-           " Otherwise use a Python and a system that it has wheels for: on Windows, that may be WSL 2.";
-  if (known != nullptr || c.log.saying("pip subprocess to install") != nullptr)
-    return "Use a 64-bit Python that it has wheels for, most often one that is neither old nor new (`uv venv --python "
-           "3.11`). Many GPU "
-           "packages have them only for Linux, so Windows needs WSL 2. If the command has "
-           "`--no-index` or `--index-url`, first run " +
-           plainly + ".";
+  if (known != nullptr && !known->is_in_index() && known->repository.empty() && !known->remark.empty())
+    return std::string(known->remark);
+  if (known != nullptr && !known->is_in_index()) return fmt::format("Run {}.{}", cures.install(name), remark_on(name));
+  if (known != nullptr && known->name != normalised_package_name(name))
+    return fmt::format("Run {}.{} If that fails too: {}", cures.install(name), remark_on(name), advice_on_python(c));
+  if (!remark_on(name).empty()) return std::string(trim(remark_on(name))) + " " + advice_on_python(c);
+  if (known != nullptr || is_named_for_cuda(name) || c.log.saying("pip subprocess to install") != nullptr)
+    return fmt::format("{} If the command has `--no-index` or `--index-url`, first run {}.", advice_on_python(c),
+                       plainly);
   return fmt::format(
       "If it is one of the project's own extensions, no index has it: run `{}` in the folder that has its "
-      "setup.py. Otherwise check the name, and use its maker's own index or repository, or a Python and a system that "
-      "it has wheels for.",
-      cures.pip("install", "--no-build-isolation ."));
+      "setup.py. Otherwise check the name, and use its maker's own index or repository. If the index has it: {}",
+      cures.pip("install", "--no-build-isolation ."), advice_on_python(c));
 }
 
 void explain_pip(Case& c) {
@@ -142,12 +178,25 @@ void explain_pip(Case& c) {
                  ? ""
                  : fmt::format(" If the releases that pip ignored are its own, they need Python {}.", needed_python)))
         .unsure(kLikely);
+  } else if (is_one_of(name, {"torch", "torchvision", "torchaudio"}) && versions.back().starts_with("0.1.")) {
+    report.advise(fmt::format("For this system it is only in PyTorch's own index, and only for a 64-bit Python: `{}`.",
+                              cures_for(c).install_torch_for({})));
+  } else if (contains(wanted, ">") && !contains(wanted, "<")) {
+    report
+        .advise(fmt::format("For this Python it stops at {}. Make an environment with a newer one, as in `uv venv "
+                            "--python 3.11`, or add its maker's index.{}",
+                            versions.back(), remark_on(name)))
+        .unsure(kLikely);
   } else {
     report.advise(
         fmt::format("Loosen the pin to a version that it has ({} to {}), or use a Python that the pinned one was "
                     "made for.{}",
                     versions.front(), versions.back(), remark_on(name)));
   }
+  if (name == "install")
+    report.advise("pip took the word `install` for a package: the command has `pip install` twice.").unsure(kLikely);
+  if (const std::string makers = cures_for(c).install_makers_build(name); !makers.empty())
+    report.finding.advice += fmt::format(" Its maker's builds: {}.", makers);
 }
 
 // Makers reserve a name with an empty release, which pip takes where no real one fits.
@@ -181,7 +230,65 @@ void explain_refusing_archive(Case& c) {
       .unsure(kLikely);
 }
 
+// NVIDIA's packages are wheels on its own index, and on the public one archives that only fetch or name them.
+bool is_nvidias_stub(const std::string& name) {
+  return matches(name, R"(^(?:nvidia-(?:cu|dali|nccl|tensorrt|tensorflow)|tensorrt)|-cu1\d$)");
+}
+
+// Whatever stopped that build, it was not meant to happen.
+void explain_needless_build(Case& c) {
+  std::string package;
+  const auto failed = std::ranges::find_if(c.log.messages, [&](const Message& each) {
+    if (each.says_any({"Collecting ", ".tar.gz"}))
+      package = normalised_package_name(
+          captured(each.text, R"((?:Downloading|Using cached) (?:\S+/)?([A-Za-z][\w.-]*?)-\d[\w.]*\.tar\.gz)"));
+    return (has_own_wheels(package) || is_nvidias_stub(package)) &&
+           each.says_any({" ... error", "status 'error'", "subprocess-exited-with-error", "Command errored out"});
+  });
+  if (failed == c.log.messages.end()) return;
+  const Cures cures = cures_for(c);
+  if (is_nvidias_stub(package)) {
+    report_python(c, {&*failed},
+                  fmt::format("pip found no wheel of {}, and took the placeholder that the index has for it", package))
+        .advise(fmt::format("Run `{}`. If you did, NVIDIA has none for this Python and platform. {}",
+                            cures.pip("install", "--extra-index-url https://pypi.nvidia.com " + package),
+                            kNvidiasPythons))
+        .unsure(kPossible);
+    return;
+  }
+  report_python(
+      c, {&*failed},
+      fmt::format("pip finds no wheel of this release of {} for this Python and platform, and its sources do not build",
+                  package))
+      .advise(
+          fmt::format("Run `{}`, then `{}`. If there is none, use an older Python, as in `uv venv --python 3.10`.{}",
+                      cures.pip("install", "--upgrade pip"),
+                      cures.pip("install", fmt::format("--only-binary {0} {0}", package)), remark_on(package)))
+      .unsure(kPossible);
+}
+
+// pip shows nothing while it compiles, so people take it for hung.
+void explain_cancelled_build(Case& c) {
+  const Messages messages = c.where([&](const Message& each) {
+    return each.says("Operation cancelled by user") && contains(text_before(c, each, 2), "Building wheel for");
+  });
+  if (messages.empty()) return;
+  const std::string package = package_being_built(c, *messages.front());
+  const std::string makers = cures_for(c).install_makers_build(package);
+  report_python(
+      c, messages,
+      fmt::format("no wheel of {} fits, so pip was compiling it, which can take an hour and shows nothing", package))
+      .advise(fmt::format(
+          "{}Run `{}`, then {} to see it work.",
+          makers.empty() ? "" : fmt::format("Its maker's wheels need no build: {}. Or wait for it. ", makers),
+          cures_for(c).pip("install", "ninja"),
+          install_again(c, *messages.front(), {.options = "-v --no-build-isolation"})))
+      .unsure(kLikely);
+}
+
 void explain(Case& c) {
+  explain_cancelled_build(c);
+  explain_needless_build(c);
   explain_refusing_archive(c);
   explain_empty_release(c);
   explain_pip(c);

@@ -12,6 +12,9 @@ constexpr const char* kFromRepository =
 constexpr KnownMessage kMessages[] = {
     {"but metadata has '", R"(but metadata has '\d)", kOtherMetadata, kFromRepository, kLikely},
     {"has inconsistent version", "", kOtherMetadata, kFromRepository, kLikely},
+    {"has different version in metadata", "",
+     "the file of {package} holds another version than its name says, which pip refuses since 20.3",
+     "Run {again --use-deprecated=legacy-resolver}, or take another release."},
 };
 
 bool is_from_source_archive(const Case& c) {

@@ -24,6 +24,23 @@ constexpr KnownMessage kMessages[] = {
      "Run `{install} setuptools==59.5.0`."},
     {"no such option: --install-option", "", "pip 23.1 removed --install-option",
      "Run `python setup.py install` with that option in the checkout, or `{install} \"pip<23.1\"` first."},
+    {"Please use pip<24.1", "", "a requirement has metadata that pip refuses since 24.1",
+     "Run `{install} \"pip<24.1\"`, then {again}."},
+    {"AttributeError: install_layout", "", "setuptools' own distutils does not fit Debian's Python",
+     "Run {again SETUPTOOLS_USE_DISTUTILS=stdlib}."},
+    {"unexpected keyword argument",
+     "",
+     kOldBuild,
+     kOldTools,
+     kLikely,
+     {},
+     R"((?:setuptools|distutils)[/\\]\S+", line \d+, in \S+ [^"]*$)"},
+    {"error: option --", R"(^error: option (--\w+) not recognized)",
+     "pip gives {1} to a command of setup.py that does not take it",
+     "Run `python setup.py install {1}` in the checkout.", kLikely},
+    {"each element of 'ext_modules' option must be", "",
+     "setup.py imports distutils or Cython before setuptools, and gets another class of Extension",
+     "Put `import setuptools` first in setup.py.", kLikely},
 };
 
 void report_on(Case& c, const ImportFault& fault, std::string_view first_without) {

@@ -17,6 +17,12 @@ bool trips_over_no_cuda(const Case& c, const Message& message) {
          contains(text_before(c, message, 8), "torch.version.cuda");
 }
 
+bool states_no_cuda(const Message& message) {
+  return message.says_any({"Torch not compiled with CUDA enabled", "PyTorch is not linked with support for cuda",
+                           "'torch._C' has no attribute '_cuda_setDevice'",
+                           "Could not run 'aten::empty_strided' with arguments from the 'CUDA'"});
+}
+
 bool is_cpu_build(const Case& c) {
   if (const PythonEnvironment* python = failed_environment(c))
     return python->torch && !python->torch->cuda && !python->torch->is_for_other_gpus;
@@ -26,14 +32,11 @@ bool is_cpu_build(const Case& c) {
 void explain(Case& c) {
   Messages messages = c.where([&](const Message& message) {
     return !is_quoted_code(message) &&
-           (trips_over_no_cuda(c, message) ||
-            message.says_any({"Torch not compiled with CUDA enabled", "PyTorch is not linked with support for cuda"}) ||
-            may_follow(message));
+           (trips_over_no_cuda(c, message) || states_no_cuda(message) || may_follow(message));
   });
   if (messages.empty() || c.log.facts.is_macos) return;
-  const bool says_so = std::ranges::any_of(messages, [&](const Message* each) {
-    return trips_over_no_cuda(c, *each) || each->says_any({"not compiled with", "not linked with"});
-  });
+  const bool says_so = std::ranges::any_of(
+      messages, [&](const Message* each) { return trips_over_no_cuda(c, *each) || states_no_cuda(*each); });
   if (!says_so && !is_cpu_build(c)) return;
   const std::string version = version_of_package(c, "torch");
   const std::optional<Version> cuda = c.log.facts.driver_cuda ? c.log.facts.driver_cuda : c.cuda();

@@ -7,6 +7,13 @@ constexpr KnownMessage kMessages[] = {
      "Install PyTorch first, then run {again --no-build-isolation}."},
     {"requires PyTorch to be installed", "", "the build of {package} cannot import PyTorch",
      "Install PyTorch first, then run {again --no-build-isolation}."},
+    {"Error: ",
+     R"((?i)^\S*Error: [^.]{0,60}(?:(?:py)?torch (?:is )?not (?:found|installed)|(?:not|unable to) (?:find|import) (?:py)?torch\b|install (?:py)?torch first))",
+     "the build of {package} cannot import PyTorch",
+     "Install PyTorch first, then run {again --no-build-isolation}.",
+     kLikely,
+     {},
+     "setup.py|<string>"},
 };
 
 void explain(Case& c) {

@@ -26,7 +26,9 @@ constexpr KnownMessage kMessages[] = {
     {"xFormers can't load C++/CUDA extensions", "", "xformers was built for another PyTorch than the one installed",
      kRebuild, kLikely, "xformers"},
     {"'_OpNamespace'", R"('_OpNamespace' (?:'\w+' )?object has no attribute '(\w+)')",
-     "the library with the operator {1} did not load, as when it was built for another PyTorch", kRebuild, kLikely},
+     "the library with the operator {1} did not load or lacks it, as when it was built for another PyTorch or for the "
+     "CPU",
+     kRebuild, kLikely},
     {"No such operator ", R"(No such operator (\w+::\w+))",
      "the library with the operator {1} did not load, as when it was built for another PyTorch", kRebuild, kLikely},
     {"DLL load failed", kNoProcedure,
@@ -44,6 +46,19 @@ constexpr KnownMessage kMessages[] = {
      "{package} was built for another PyTorch than the one installed", kRebuild},
     {"Failed to register operator torchvision", "", "torchvision was built for another PyTorch than the one installed",
      kRebuild, kLikely, "torchvision"},
+    {"Expected PyTorch version", R"(version (\S+) but found version ([\w.+]*\w))",
+     "{package} was built for PyTorch {1}, and {2} is installed", kRebuild},
+    {"HorovodVersionMismatchError", "", "horovod was built for another version of its framework", kRebuild, kCertain,
+     "horovod"},
+    {"Cannot find DGL C++", R"(_pytorch_(\d[\d.]*\d))", "this release of dgl has no library for PyTorch {1}",
+     "Run {rebuild}, or install an older PyTorch that it lists.", kCertain, "dgl"},
+    {"referenced unknown base type", "generic_type",
+     "{package} was built with another compiler or pybind11 than the package that it extends",
+     "Import torch first. If it stays, run {rebuild}.", kLikely},
+    {"Could not load libtorchcodec", "", "torchcodec finds no FFmpeg libraries, or was built for another PyTorch",
+     "Run `conda install \"ffmpeg<8\"` or `sudo apt install ffmpeg`, and install the torchcodec that its README pairs "
+     "with this PyTorch.",
+     kLikely},
 };
 
 void explain_symbol(Case& c, const LoadFault& fault) {

@@ -32,6 +32,21 @@ constexpr KnownMessage kMessages[] = {
      "{package} does not work on this system", kUseLinux},
     {"DLL load failed", "not a valid Win32|不是有效的 Win32",
      "a DLL that {package} loads is for another processor or system, or is damaged", kOtherBits, kLikely},
+    {"Error: ",
+     R"((?i)^\S*Error: [^.]{0,60}(?:only (?:builds wheels for|supports?|runs on) (?:linux|x86)|unsupported (?:platform|operating system|os\b|architecture)|(?:macos|darwin|aarch64) is not supported))",
+     "{package} does not work on this system", "Use Linux on x86-64, or WSL 2. Leave it out where it is optional.",
+     kLikely},
+    {"Distributed package doesn't have NCCL", "", "this PyTorch has no NCCL, as none for Windows, macOS or the CPU has",
+     "Pass `backend=\"gloo\"` to init_process_group. On Linux, run `{cuda_torch}`."},
+    {"without libuv support", "", "PyTorch for Windows has no libuv, which it asks for since 2.4",
+     "Run `set USE_LIBUV=0`."},
+    {"'MSVCCompiler' object has no attribute", "", "setup.py changes settings that only Unix compilers have",
+     kUseLinux},
+    {"module 'os' has no attribute", "attribute '(uname|fork|getuid|setsid|sysconf|sched_getaffinity|RTLD_\\w+)'",
+     "{package} uses os.{1}, which this system does not have", kUseLinux},
+    {"No module named 'torch._C._distributed", "",
+     "this PyTorch was built without torch.distributed, as those for Jetson are",
+     "Install a PyTorch that has it, or an older release of {package} that does not import it.", kLikely},
 };
 
 bool is_on_mac(const Case& c) {

@@ -9,6 +9,9 @@ constexpr const char* kForNumpy1 = "a compiled module was built for NumPy 1, and
 constexpr const char* kOldCython = "Run `{install} \"cython<3\" wheel`, then {again --no-build-isolation}.";
 
 constexpr KnownMessage kMessages[] = {
+    {"size changed, may indicate binary incompatibility",
+     R"(^ValueError: (pyarrow|pandas|scipy|sklearn|cuda|rmm|spacy|cymem)\.)",
+     "{package} was built for another version of {1}", "Install the version that it requires: {upgrade}.", kLikely},
     {"compiled using NumPy 1.x cannot be run in", "", kForNumpy1, kOldNumpy},
     {"_ARRAY_API not found", "", kForNumpy1, kOldNumpy},
     {"numpy.dtype size changed", "Expected 96", kForNumpy1, kOldNumpy},
@@ -60,6 +63,58 @@ constexpr KnownMessage kMessages[] = {
     {"incompatible function arguments", R"(^TypeError: (\w+)\(\))",
      "the compiled {1}() takes other arguments than its caller gives, as when they are of different releases",
      "Install the release that the project names, or build the project's own copy: {rebuild}.", kPossible},
+    {"initialization of _internal failed", "", "this Numba was built for an older NumPy",
+     "Run `{install} --upgrade numba`, or `{install} \"numpy<1.24\"`."},
+    {"Unable to convert function return value", R"(\(\) -> handle)",
+     "TensorFlow was built for another version of NumPy",
+     "With NumPy 2, run `{install} \"numpy<2\"`. With NumPy 1, run `{install} --upgrade \"numpy<2\"`.", kLikely},
+    {"Protobuf Gencode", R"(gencode (\d[\d.]*\d))",
+     "{package} was generated for protobuf {1}, and an older one is installed", "Run `{install} \"protobuf>={1}\"`."},
+    {"pydantic.errors.Pydantic", "^pydantic.errors.Pydantic(?:Import|User)Error",
+     "{package} was written for another major version of pydantic", "Run `{install} \"pydantic<2\"`, or {upgrade}.",
+     kLikely},
+    {"VersionConflict: (", R"(Conflict: \((\S+ \S+) .*Requirement\.parse\('([^';]+))",
+     "{2} is required, and {1} is installed", "Run `{install} \"{2}\"`."},
+    {"Transformers does not recognize this architecture", "", "this transformers is older than the model",
+     "Run `{install} --upgrade transformers`."},
+    {"is already used by a Transformers config", "",
+     "{package} registers a model that this newer transformers has itself",
+     "Run {upgrade}, or install the older transformers that it names."},
+    {"is already registered in", "^KeyError",
+     "{package} registers a name that another package, or a newer PyTorch, has taken",
+     "Run {upgrade}, or install the versions that the project names.", kLikely},
+    {"Weights only load failed", "", "the code was written for a PyTorch before 2.6, whose torch.load ran any pickle",
+     "If you trust the file, set TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1. Or run `{install} \"torch<2.6\"`.", kLikely},
+    {"Legacy autograd function", "", "{package} has an autograd function of the form that PyTorch 1.5 removed",
+     "Make `forward` and `backward` static and call `.apply`, or run `{install} \"torch<1.5\"`."},
+    {"infer_schema(func)", "unsupported type",
+     "{package} declares an operator in a way that only a newer PyTorch reads",
+     "Run `{install} --upgrade torch`, or take an older release of {package}.", kLikely},
+    {"Only a single TORCH_LIBRARY", "",
+     "one operator library is loaded twice, from two copies or after a reinstall in a running kernel",
+     "Restart Python. If it stays, remove the second copy, and run {reinstall}.", kLikely},
+    {"same name and overload name multiple times", "", "two copies of one operator library are loaded",
+     "Restart Python. If it stays, remove the second copy, and run {reinstall}.", kLikely},
+    {"version solving failed", R"((?:Because|because) (.{0,200}?), version solving)",
+     "the requirements ask for versions that exclude each other: {1}",
+     "Loosen one of those pins in pyproject.toml, or narrow its range of Python versions.", kLikely},
+    {"No solution found when resolving", R"(Because (.{0,200}?), we can conclude)",
+     "the requirements ask for versions that exclude each other: {1}",
+     "Loosen one of those pins, or install the package that has it last, with `{install} --no-deps`.", kLikely},
+    {"esolution", "resolution-too-deep|ResolutionTooDeep", "pip gave up its search for versions that fit each other",
+     "Pin the largest packages, such as torch, or resolve with `uv pip install`."},
+    {"KeyError: '__version__'",
+     "",
+     "setup.py reads its version through `exec` and `locals()`, which Python 3.13 changed",
+     "Make an environment with an older Python, as in `uv venv --python 3.12`.",
+     kLikely,
+     {},
+     "get_version"},
+    {"these package versions have conflicting dependencies", R"(Cannot install (.{0,200}) because)",
+     "the requirements ask for versions that exclude each other: {1}",
+     "Loosen one of those pins, or install the package that has it last, with `{install} --no-deps`."},
+    {" is installed but ", R"(error: (\S+ \S+) is installed but (\S+) is required)",
+     "{2} is required, and {1} is installed", "Run `{install} \"{2}\"`, and `{install} .` in place of setup.py."},
 };
 
 // `callee` alone, unless the index is known to have both.
@@ -87,10 +142,13 @@ void report_on(Case& c, const ImportFault& fault) {
   if (fault.moved != nullptr) {
     const bool is_gone = !fault.moved->removed.empty();
     const std::string_view release = is_gone ? fault.moved->removed : fault.moved->added;
-    report.advise(fmt::format("It {} {} {}. Run `{}`, or take {} release of {}.",
-                              is_gone ? "was removed in" : "came with", name, release,
-                              cures.pip("install", fmt::format("\"{}{}{}\"", name, is_gone ? "<" : ">=", release)),
-                              is_gone ? "a newer" : "an older", caller));
+    const std::string cure =
+        name == "python"
+            ? "Use a Python that has it"
+            : fmt::format("Run `{}`",
+                          cures.pip("install", fmt::format("\"{}{}{}\"", name, is_gone ? "<" : ">=", release)));
+    report.advise(fmt::format("It {} {} {}. {}, or take {} release of {}.", is_gone ? "was removed in" : "came with",
+                              name, release, cure, is_gone ? "a newer" : "an older", caller));
     return;
   }
   const PythonEnvironment* python = failed_environment(c);
@@ -111,16 +169,36 @@ void report_on(Case& c, const ImportFault& fault) {
           : ""));
 }
 
+// A member or a parameter that a release is known to have gained or lost.
+void explain_moved_member(Case& c) {
+  const auto name_in = [](const Message& message) {
+    if (!message.says_any({"object has no attribute", "unexpected keyword argument"})) return std::string();
+    const std::string owner = captured(message.text, R"((\w+)' object has no|(\w+\()\) got an)");
+    return owner + (owner.ends_with('(') ? "" : ".") + captured(message.text, R"((?:attribute|argument) '(\w+)')");
+  };
+  const Messages messages =
+      c.where([&](const Message& each) { return !name_in(each).empty() && moved_name(name_in(each)) != nullptr; });
+  if (messages.empty()) return;
+  const std::string name = name_in(*messages.front());
+  const MovedName* moved = moved_name(name);
+  report_on(c, {.messages = messages,
+                .wanted = contains(name, "(") ? name + "=)" : name,
+                .top = std::string(moved->package),
+                .caller = calling_package(c, *messages.front()),
+                .moved = moved});
+}
+
 // A package's own check of another's version.
 void explain_demand(Case& c) {
   static const Pattern kDemand(
-      R"((?i)(?:needs|requires?|install|expected|supports?) (?:a |the )?(?:version of )?'?([a-z][\w-]+)'? ?(?:version )?(?:([<>=]=?) ?v?(\d[\d.]*\d)|v?(\d[\d.]*\d) or (less|lower|earlier|greater|higher|later|newer|above)))");
+      R"((?i)(?:needs|requires?|install|expected|supports?|upgrade|update) (?:a |the |your )?(?:version of )?'?([a-z][\w-]+)'? ?(?:version )?(?:to )?(?:([<>=]=?|at least) ?v?(\d[\d.]*\d)|v?(\d[\d.]*\d) or (less|lower|earlier|greater|higher|later|newer|above)))");
   const auto demand_in = [&](const Message& message) {
     const bool complains =
         is_exception(message) || (message.says_any({"but found", "but you have", "but got"}) &&
                                   !message.says("which is incompatible") && !is_quoted_code(message));
     std::optional<Strings> demand = complains ? kDemand.find(message.text) : std::nullopt;
-    return demand && !matches(demand->front(), "(?i)^(?:cuda|gcc|python|cmake|version|driver|capability|nvcc|glibc)$")
+    return demand &&
+                   !matches(demand->front(), "(?i)^(?:cuda|gcc|python|cmake|to|version|driver|capability|nvcc|glibc)$")
                ? demand
                : std::nullopt;
   };
@@ -129,7 +207,10 @@ void explain_demand(Case& c) {
   const Strings demand = *demand_in(*messages.front());
   const std::string name = lower_case(demand[0]) == "pytorch" ? "torch" : normalised_package_name(demand[0]);
   const std::string in_index = cures_for(c).name_in_index(name);
-  const std::string bound = !demand[1].empty() ? (demand[1] == "=" ? "==" : demand[1]) + demand[2]
+  const std::string bound = !demand[1].empty() ? (demand[1] == "="          ? "=="
+                                                  : demand[1] == "at least" ? ">="
+                                                                            : demand[1]) +
+                                                     demand[2]
                             : matches(demand[4], "(?i)less|lower|earlier") ? "==" + demand[3] + ".*"
                                                                            : ">=" + demand[3];
   report_python(c, messages,
@@ -175,6 +256,7 @@ void explain(Case& c) {
         .advise("Upgrade that package, or install the version that the project's requirements name.")
         .unsure(kPossible);
   }
+  explain_moved_member(c);
   report_known(c, kMessages);
   explain_demand(c);
   explain_error_at_import(c);

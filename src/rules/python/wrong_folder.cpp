@@ -17,6 +17,8 @@ constexpr KnownMessage kMessages[] = {
     {"setup script specifies an absolute path", "",
      "setup.py lists a file by its absolute path, which setuptools refuses when it packs a wheel",
      "Run `{install} --no-build-isolation -e .` in its folder, or make the paths in setup.py relative."},
+    {"attempted relative import", "", "a module of a package was started as a script",
+     "Run it from the folder above the package, as `python -m PACKAGE.MODULE`.", kLikely},
 };
 
 void explain(Case& c) {

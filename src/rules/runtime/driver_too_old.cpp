@@ -5,7 +5,10 @@ namespace gpumake::rules::runtime_driver_too_old {
 void explain(Case& c) {
   const Messages messages = c.saying({"driver version is insufficient", "InsufficientDriver",
                                       "driver on your system is too old", "Found no NVIDIA driver"});
-  if (messages.empty()) return;
+  // python/build-needs-gpu has a build script that finds no driver.
+  if (messages.empty() || (messages.front()->says("Found no") && is_in_build_script(c, *messages.front()) &&
+                           !c.options.ran_here && !exists("setup.py")))
+    return;
   Report& report =
       c.report(messages, "the NVIDIA driver is older than the toolkit that built the program, or there is none");
   // PyTorch gives the driver's CUDA as cuDriverGetVersion does: 11040 for 11.4.

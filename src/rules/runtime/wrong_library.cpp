@@ -24,6 +24,16 @@ constexpr KnownMessage kMessages[] = {
      "Install builds of those packages for the same CUDA and cuDNN, or use them in separate processes. Take other "
      "copies off PATH.",
      kLikely},
+    {"but JAX was built against version", R"(Found (\w+) version)",
+     "an older {1} is loaded than the one that JAX was built with",
+     "Run `{install} --upgrade \"jax[cuda12]\"`, and `unset LD_LIBRARY_PATH`."},
+    {"Outdated ", R"(Outdated (\w+) installation found)", "an older {1} is loaded than the one that JAX was built with",
+     "Run `{install} --upgrade \"jax[cuda12]\"`, and `unset LD_LIBRARY_PATH`."},
+    {"DNN library initialization failed", "",
+     "cuDNN does not start: it is older than the package's, or the GPU's memory is full",
+     "Run `{install} --upgrade nvidia-cudnn-cu12`, and `unset LD_LIBRARY_PATH`.", kPossible},
+    {"MKL_THREADING_LAYER=INTEL is incompatible", "", "MKL and PyTorch bring different OpenMP runtimes",
+     "Run `export MKL_THREADING_LAYER=GNU`, or import numpy first."},
 };
 
 std::string advice_for(const Cures& cures, const LoadFault& fault) {

@@ -183,7 +183,7 @@ const Registered kRule({
              "a new tensor its device; assert for AT_CHECK.",
     .explain = explain,
     .inspect = inspect,
-    .supersedes = {"source/*", "deps/*"},
+    .supersedes = {"source/*", "deps/*", "python/torch-version-mismatch"},
     .leads_to = R"(['"](?:state|scalar_t)['"])",
 });
 

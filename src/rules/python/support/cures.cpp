@@ -5,6 +5,7 @@
 #include <array>
 
 #include "rules/python/support/known_packages.h"
+#include "rules/python/support/makers_builds.h"
 
 namespace gpumake {
 namespace {
@@ -148,6 +149,13 @@ std::string Cures::install(const std::string& package, std::string_view options)
                     source);
 }
 
+std::string Cures::install_makers_build(const std::string& package, std::string_view options) const {
+  const std::string arguments = makers_build_of(package, torch_version_);
+  if (arguments.empty()) return "";
+  return installing("", std::string(options), arguments) +
+         (contains_any(arguments, {"TORCH", "cuXYZ"}) ? " (with your versions in the address)" : "");
+}
+
 std::string Cures::reinstall(const std::string& package) const {
   if (package == "torch") return fmt::format("`{}`", reinstall_torch());
   constexpr const char* kAfresh = "--force-reinstall --no-deps --no-cache-dir";
@@ -178,6 +186,9 @@ std::string Cures::rebuild(const std::string& package, const std::string& settin
   if (!name.empty() && known != nullptr && known->kind == KnownPackage::Kind::kPinsTorch)
     return release_for_torch(name);
   if (matches_cuda_suffix(name) && name_for_cuda(name) != name) return replacing(name, quoted(name_for_cuda(name)));
+  if (known != nullptr && known->kind == KnownPackage::Kind::kWheel) {
+    if (std::string makers = install_makers_build(name, "--force-reinstall"); !makers.empty()) return makers;
+  }
   // These have wheels, and no source archive or one that takes hours.
   if (matches_cuda_suffix(name) || (!name.empty() && known != nullptr && known->kind == KnownPackage::Kind::kWheel))
     return installing("", "--force-reinstall --no-deps --no-cache-dir", quoted(name)) +

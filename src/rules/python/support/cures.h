@@ -25,6 +25,8 @@ class Cures {
   std::string reinstall(const std::string& package) const;
   // So that it fits the PyTorch and the toolkit that are here. `settings` are NAME=VALUE, separated by spaces.
   std::string rebuild(const std::string& package, const std::string& settings = "") const;
+  // From its maker's own page of wheels. Empty when it has none.
+  std::string install_makers_build(const std::string& package, std::string_view options = "") const;
 
   // What to give pip for the package: a name, a folder or an address. Empty when its origin is not known.
   std::string source_of(const std::string& package) const;

@@ -30,7 +30,12 @@ std::optional<ImportFault> read_import_fault(const Case& c, const Message& messa
   } else if (const auto name = kName.find(message.text)) {
     // Before 3.7 Python does not name the module, and the line of code above the message does.
     const std::string quoted = captured(text_before(c, message, 1) + " " + message.text, R"(\bfrom (\w[\w.]*) import)");
-    const std::string from = (*name)[1].empty() ? quoted : (*name)[1];
+    std::string from = (*name)[1].empty() ? quoted : (*name)[1];
+    if (const Paths frames = from.empty() ? frames_before(c, message) : Paths();
+        !frames.empty() && contains(text_before(c, message, 1), "from . import")) {
+      from = name_of(folder_of(frames.back()));
+      fault.is_circular = true;
+    }
     fault.wanted = (from.empty() ? "" : from + ".") + (*name)[0];
     fault.place = contains((*name)[2], "circular") ? "" : replace_all((*name)[2], "\\", "/");
   } else if (const auto attribute = kAttribute.find(message.text)) {
@@ -51,7 +56,7 @@ bool looks_compiled(const ImportFault& fault) {
   if (!is_top && fault.is_circular && last.starts_with(fault.top + "_")) return true;
   return matches(
              last,
-             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z])") ||
+             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
          (is_top &&
           matches(
               last,
@@ -171,7 +176,8 @@ void judge(const Case& c, ImportFault& fault) {
         fault.place = frame;
     }
   }
-  if (message.says_any({"is not a package", "consider renaming"}) && installed_package_of(fault.place).empty()) {
+  if (message.says_any({"'" + fault.top + "' is not a package", "consider renaming"}) &&
+      installed_package_of(fault.place).empty()) {
     if (fault.place.empty()) fault.place = fault.top + ".py";
     return settle(fault, ImportCause::kScriptShadows, kLikely);
   }

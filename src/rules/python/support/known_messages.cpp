@@ -5,9 +5,20 @@ namespace {
 
 constexpr size_t kLinesOfOneMessage = 8;
 
+// People quote an error within a sentence of their own, so a pattern may also start where the error does.
+std::optional<Strings> groups_of_row(const Case& c, const Message& message, const KnownMessage& row) {
+  const std::string text = text_from(c, message, kLinesOfOneMessage);
+  static std::map<std::string_view, Pattern> compiled;
+  const Pattern& pattern = compiled.try_emplace(row.pattern, row.pattern).first->second;
+  if (std::optional<Strings> groups = pattern.find(text)) return groups;
+  const std::string error = captured(message.text, R"([^\w.]([\w.]*(?:Error|Exception|\berror): .*))");
+  return error.empty() ? std::nullopt : pattern.find(text.substr(message.text.size() - error.size()));
+}
+
 bool fits_row(const Case& c, const Message& message, const KnownMessage& row) {
-  return message.says(row.holding) && !is_quoted_code(message) &&
-         (row.pattern.empty() || matches(text_from(c, message, kLinesOfOneMessage), row.pattern));
+  if (!message.says(row.holding) || is_quoted_code(message)) return false;
+  if (!row.before.empty() && !matches(text_before(c, message, kLinesOfOneMessage), row.before)) return false;
+  return row.pattern.empty() || groups_of_row(c, message, row).has_value();
 }
 
 bool is_worded_as_warning(const Message* message) {
@@ -22,7 +33,21 @@ const Message* failure_after_warning(const Case& c, const Message& message) {
   return !failing.empty() && failing != "torch" && message.says(failing) ? &*next : nullptr;
 }
 
-std::string filled_in(const Case& c, const Message& message, const KnownMessage& row, std::string_view text) {
+std::string retry_phrase(const Case& c, const Message& message, std::string_view changes) {
+  Strings options;
+  Strings settings;
+  for (const std::string& word : split(changes, " ")) (matches(word, "^[A-Z_]+=") ? settings : options).push_back(word);
+  return install_again(c, message, {.options = join(options, " "), .settings = join(settings, " ")});
+}
+
+std::string fitted_phrase(const Case& c, const Message& message) {
+  if (c.log.facts.is_windows) return build_again(c, message) + ", with CUDA_HOME set to the toolkit's folder";
+  return install_again(c, message, {.options = "--no-build-isolation", .picks_toolkit = true});
+}
+
+}  // namespace
+
+std::string with_fields_filled(const Case& c, const Message& message, const KnownMessage& row, std::string_view text) {
   std::string package(row.package);
   if (package.empty() && is_python_build(c)) package = package_being_built(c, message);
   if (package.empty()) package = calling_package(c, message, {"torch", "pip", "setuptools", "numpy"});
@@ -30,6 +55,7 @@ std::string filled_in(const Case& c, const Message& message, const KnownMessage&
   if (package.empty() && message.says("Warning: "))
     package = installed_package_of(message.text.substr(0, message.text.find("Warning: ")));
   if (package.empty()) package = installed_package_of(message.text);
+  if (package.empty()) package = package_named_in(message);
   const Cures cures = cures_for(c);
   std::map<std::string, std::string, std::less<>> values = {
       {"package", package.empty() ? "the package" : package},
@@ -38,8 +64,9 @@ std::string filled_in(const Case& c, const Message& message, const KnownMessage&
       {"uninstall", std::string(trim(cures.pip("uninstall", "")))},
       {"upgrade", cures.install(package, "--upgrade")},
       {"rebuild", cures.rebuild(package)},
-      {"reinstall", cures.reinstall(package)}};
-  const Strings groups = Pattern(row.pattern).find(text_from(c, message, kLinesOfOneMessage)).value_or(Strings());
+      {"reinstall", cures.reinstall(package)},
+      {"cuda_torch", cures.install_torch_for({})}};
+  const Strings groups = groups_of_row(c, message, row).value_or(Strings());
   for (size_t i = 0; i < groups.size(); ++i) values[std::to_string(i + 1)] = groups[i];
 
   static const Pattern kField(R"(\{(\w+) ?([^{}]*)\})");
@@ -47,14 +74,13 @@ std::string filled_in(const Case& c, const Message& message, const KnownMessage&
   const char* from = text.data();
   for (const auto& field : kField.locate_all(text)) {
     filled.append(from, field[0].data());
-    filled += field[1] == "again" ? install_again(c, message, {.options = std::string(field[2])})
-                                  : values[std::string(field[1])];
+    if (field[1] == "again") filled += retry_phrase(c, message, field[2]);
+    if (field[1] == "fitted") filled += fitted_phrase(c, message);
+    filled += values[std::string(field[1])];
     from = field[0].data() + field[0].size();
   }
   return filled.append(from, text.data() + text.size());
 }
-
-}  // namespace
 
 Report& report_python(Case& c, const Messages& messages, std::string finding) {
   Report& report = c.report(messages, std::move(finding)).with_follow_ons();
@@ -72,8 +98,8 @@ Report* report_known(Case& c, std::span<const KnownMessage> rows) {
   if (messages.empty()) return nullptr;
   const Message& first = *messages.front();
   const KnownMessage& row = *row_of(first);
-  return &report_python(c, messages, filled_in(c, first, row, row.finding))
-              .advise(filled_in(c, first, row, row.advice))
+  return &report_python(c, messages, with_fields_filled(c, first, row, row.finding))
+              .advise(with_fields_filled(c, first, row, row.advice))
               .unsure(row.confidence);
 }
 

@@ -118,7 +118,7 @@ constexpr std::array kKnownPackages = std::to_array<KnownPackage>({
     {"flashinfer", "flashinfer-python"},
     {"llama_cpp", "llama-cpp-python"},
     {"onnxruntime", "onnxruntime-gpu"},
-    {"paddle", "paddlepaddle-gpu"},
+    {"paddle", "paddlepaddle-gpu", kWheel, {}, {}, "Without an NVIDIA GPU it is paddlepaddle."},
     {"warp", "warp-lang"},
     {"pynvml", "nvidia-ml-py"},
     {"cpuinfo", "py-cpuinfo"},
@@ -146,6 +146,56 @@ constexpr std::array kKnownPackages = std::to_array<KnownPackage>({
     {"open_clip", "open-clip-torch"},
     {"tensorboardX", "tensorboardx"},
     {"whisper", "openai-whisper"},
+    {"pyg_lib", "pyg-lib", kFromRepository, "pyg-team/pyg-lib"},
+    {"simple_knn",
+     "simple-knn",
+     kFromRepository,
+     {},
+     {},
+     "Projects bring it in submodules/simple-knn: give pip that folder."},
+    {"fused_ssim fused_ssim_cuda", "fused-ssim", kFromRepository, "rahul-goel/fused-ssim"},
+    {"lietorch lietorch_backends", "lietorch", kFromRepository, "princeton-vl/lietorch"},
+    {"pcdet", "pcdet", kFromRepository, "open-mmlab/OpenPCDet"},
+    {"adet", "adelaidet", kFromRepository, "aim-uofa/AdelaiDet"},
+    {"neural_renderer", "neural-renderer-pytorch", kFromRepository, "daniilidis-group/neural_renderer"},
+    {"torchmcubes torchmcubes_module", "torchmcubes", kFromRepository, "tatsy/torchmcubes"},
+    {"deep_ep deep_ep_cpp", "deep-ep", kFromRepository, "deepseek-ai/DeepEP"},
+    {"deep_gemm deep_gemm_cpp", "deep-gemm", kFromRepository, "deepseek-ai/DeepGEMM"},
+    {"curobo", "nvidia-curobo", kFromRepository, "NVlabs/curobo"},
+    {"spatial_correlation_sampler spatial_correlation_sampler_backend", "spatial-correlation-sampler", kBuildsHere},
+    {"inplace_abn", "inplace-abn", kBuildsHere},
+    {"grouped_gemm grouped_gemm_backend", "grouped-gemm", kBuildsHere},
+    {"megablocks megablocks_ops", "megablocks", kBuildsHere},
+    {"torchsort", "torchsort", kBuildsHere},
+    {"diso", "diso", kBuildsHere},
+    {"k2 _k2", "k2", kWheel, {}, {}, "Each of its wheels is for one PyTorch and CUDA."},
+    {"isaacgym",
+     "isaacgym",
+     kFromRepository,
+     {},
+     {},
+     "It is a download from NVIDIA's site, for Python 3.8 and older: give pip its `python` folder."},
+    {"caffe",
+     "caffe",
+     kFromRepository,
+     {},
+     {},
+     "Run `make pycaffe` in its checkout, and put its `python` folder in PYTHONPATH."},
+    {"cugraph", "cugraph-cu12", kWheel, {}, {}, "Its name ends in the major version of your CUDA."},
+    {"rmm", "rmm-cu12", kWheel, {}, {}, "Its name ends in the major version of your CUDA."},
+    {"pycuda", "pycuda", kWheel, {}, {}, "pip builds it from source; `conda install -c conda-forge pycuda` does not."},
+    {"google", "protobuf", kWheel, {}, {}, "Google's other packages share that folder."},
+    {"exllamav3 exllamav3_ext", "exllamav3", kBuildsHere},
+    {"pygpu",
+     "pygpu",
+     kFromRepository,
+     {},
+     {},
+     "The index does not have it: run `conda install -c conda-forge pygpu`."},
+    {"tf_keras", "tf-keras"},
+    {"theano", "theano"},
+    {"mcubes", "pymcubes"},
+    {"pytorch_lightning", "pytorch-lightning"},
 });
 
 // Those that the index has under their module's name.
@@ -157,7 +207,7 @@ constexpr std::string_view kSameNamedPackages =
     "imageio insightface iopath jax jaxlib jinja2 joblib keras kornia librosa liger-kernel lightgbm lightning llvmlite "
     "lmdb lmdeploy loguru lpips mako matplotlib maturin mediapipe mmdet mmdet3d mmengine mpi4py mujoco mxnet nanobind "
     "nerfstudio networkx ninja nltk numba numpy omegaconf onnx open3d openai optax optimum packaging paddleocr "
-    "pandas peft pip plotly plyfile psutil pyarrow pybind11 pycocotools pycuda pydantic pykeops pyopencl pytest "
+    "pandas peft pip plotly plyfile psutil pyarrow pybind11 pycocotools pydantic pykeops pyopencl pytest "
     "pytools pytorch-lightning ray regex rembg requests rich safetensors scikit-build-core scipy seaborn "
     "sentence-transformers "
     "sentencepiece setuptools setuptools-rust setuptools-scm sgl-kernel sglang shapely six soundfile sympy tabulate "
@@ -165,7 +215,12 @@ constexpr std::string_view kSameNamedPackages =
     "tensorboard tensorflow tensorrt tensorrt-llm termcolor tiktoken timm tokenizers toml tomli torch torch-geometric "
     "torch-tensorrt torchao "
     "torchmetrics tqdm transformers trimesh trl typing-extensions ultralytics unsloth unsloth-zoo uvicorn wandb wheel "
-    "xgboost yacs";
+    "xgboost yacs chainer cumm gpustat onnxsim pccm pythran torchdata torchrec torchsde versioneer wheel-stub";
+
+constexpr std::string_view kPackagesWithWheels =
+    "av blis cffi ctranslate2 faiss-cpu faiss-gpu grpcio h5py llvmlite lxml matplotlib numba numpy onnx opencv-python "
+    "opencv-python-headless pandas pillow pyarrow pydantic-core pyyaml safetensors scikit-image scikit-learn scipy "
+    "sentencepiece spacy thinc tiktoken tokenizers vllm";
 
 std::vector<KnownPackage> all_known_packages() {
   std::vector<KnownPackage> all(kKnownPackages.begin(), kKnownPackages.end());
@@ -177,6 +232,13 @@ std::vector<KnownPackage> all_known_packages() {
 }
 
 }  // namespace
+
+bool is_taken_name(std::string_view module) {
+  return !module.empty() &&
+         is_in_list("apex clip cudf cugraph cuml hydra nemo nunchaku paddle torchsparse whisper", module);
+}
+
+bool has_own_wheels(std::string_view name) { return !name.empty() && is_in_list(kPackagesWithWheels, name); }
 
 const KnownPackage* known_package(std::string_view name) {
   const std::string normalised = normalised_package_name(name);

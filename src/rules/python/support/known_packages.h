@@ -27,5 +27,9 @@ struct KnownPackage {
 
 // By a module's name or the distribution's. Null for a package that is not known.
 const KnownPackage* known_package(std::string_view name);
+// On the package index the module's name is another project, or only a placeholder.
+bool is_taken_name(std::string_view module);
+// Its releases come with wheels for the Pythons of their time, so that few people ever build it.
+bool has_own_wheels(std::string_view name);
 
 }  // namespace gpumake

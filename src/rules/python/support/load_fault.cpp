@@ -52,9 +52,9 @@ std::string package_of_binary(const Case& c, const Message& message, const Path&
 
 std::optional<LoadFault> load_fault(Case& c, SymbolOwner owner) {
   static const Pattern kUndefined(
-      R"((?:([^\s'"(]+\.so[\d.]*)'?: ?)?(?:undefined symbol: ?([\w:]+)|symbol (\w+),? version \S+ not defined))");
+      R"((?:([^\s'"(]+\.so[\d.]*)'?: ?)?(?:und[\w ]+ symbol: ?([\w:]+)|symbol (\w+),? version \S+ not defined))");
   std::optional<LoadFault> fault;
-  for (const Message* message : c.saying({"undefined symbol:", "not defined in file"})) {
+  for (const Message* message : c.saying({"d symbol:", "not defined in file"})) {
     const std::optional<Strings> parts = kUndefined.find(text_from(c, *message, 2));
     const bool is_pythons =
         message->says_any({"Error", "-packages/", ".cpython-", ".abi3."}) || (parts && is_torch_symbol((*parts)[1]));

@@ -45,6 +45,12 @@ constexpr std::array kLibrarySources = std::to_array<LibrarySource>({
     {"libGLU.so", "", "libglu1-mesa"},
     {"libvulkan.so", "", "libvulkan1"},
     {"libOpenCL.so", "", "ocl-icd-libopencl1"},
+    {"libaio.so", "", "libaio-dev"},
+    {"libOSMesa.so", "", "libosmesa6"},
+    {"libcrypt.so.1", "", "libcrypt1"},
+    {"libssl.so.1.1", "", "libssl1.1"},
+    {"libusb-1.0", "", "libusb-1.0-0"},
+    {"libomp.so", "", "libomp-dev"},
 });
 
 constexpr const char* kMissesDll =
@@ -82,10 +88,50 @@ constexpr KnownMessage kMissingDlls[] = {
     {"Library not loaded: ", R"(dlopen\(.*Library not loaded: \S*?([\w.+-]+\.dylib))",
      "{package} needs {1}, which the loader does not find",
      "Install what has that library, or build it here: {rebuild}."},
+    {"Cannot dlopen some GPU libraries", "",
+     "TensorFlow does not find the CUDA and cuDNN libraries that it was built for",
+     "Run `{install} \"tensorflow[and-cuda]\"`. Before 2.14, install the versions of its table of tested builds with "
+     "conda.",
+     kPossible},
+    {"Failed to create CUDAExecutionProvider", "",
+     "onnxruntime does not find the CUDA and cuDNN libraries that it was built for",
+     "Run `{install} \"onnxruntime-gpu[cuda,cudnn]\"`, and import torch or call `onnxruntime.preload_dlls()` first.",
+     kPossible},
+    {"CUDA_PATH is set but CUDA wasn", "",
+     "onnxruntime does not find the CUDA and cuDNN libraries that it was built for",
+     "Run `{install} \"onnxruntime-gpu[cuda,cudnn]\"`, and import torch or call `onnxruntime.preload_dlls()` first.",
+     kLikely},
+    {". Is it installed?", R"(Unable to load (cu\w+)\.)", "JAX does not find {1}",
+     "Run `{install} --upgrade \"jax[cuda12]\"`, and `unset LD_LIBRARY_PATH`."},
+    {"Cannot load cudnn shared library", "", "Paddle does not find libcudnn.so",
+     "Install cuDNN, as with `conda install cudnn`, and put its folder in LD_LIBRARY_PATH."},
+    {"that Paddle depends on is not configured", R"(library \((\S+)\))", "Paddle does not find {1}",
+     "Install the CUDA and cuDNN that this release was built for, and put their folders on PATH or in "
+     "LD_LIBRARY_PATH."},
+    {"Unable to load ", R"(Unable to load (EGL|OpenGL|OSMesa) library)",
+     "PyOpenGL does not find the system's {1} library",
+     "Run `sudo apt install libegl1 libgl1 libosmesa6`. On Windows and macOS, unset PYOPENGL_PLATFORM."},
+    {"libcuda.so cannot found", "", "Triton does not find the driver's libcuda.so",
+     "Run `sudo ldconfig FOLDER` with the folder that has it, such as /usr/lib64-nvidia. A container needs `--gpus "
+     "all`."},
+    {"[WinError 182]", "Error loading",
+     "a DLL of {package} gets another OpenMP runtime than the one that it was built with",
+     "Run `conda install -c defaults intel-openmp --force-reinstall`, or `{install} --force-reinstall torch`.",
+     kLikely},
+    {"Failed to load image Python extension", "",
+     "torchvision was built for another PyTorch or CUDA, or misses libjpeg or libpng",
+     "Run {rebuild}. It matters only for torchvision.io.", kPossible, "torchvision"},
 };
 
 std::string library_missed_in(const Message& message) {
-  return captured(message.text, R"(([\w+.-]+\.so[\w.]*): cannot open shared object)");
+  if (message.says("cannot open shared object"))
+    return captured(message.text, R"(([\w+.-]+\.so[\w.]*): cannot open shared object)");
+  // A package that opens a library itself has words of its own.
+  if (!message.says(".so") || !is_exception(message) ||
+      !matches(message.text, "(?i)not (?:be )?(?:found|find|load|locate)|(?:unable|failed) to (?:find|load|open)") ||
+      message.says_any({"version '", "undefined symbol", "nvrtc-builtins"}))
+    return "";
+  return captured(message.text, R"((?:^|[\s'"(])(lib(?:cu|nv|nccl|npp)[\w-]*\.so(?:\.\d+)*))");
 }
 
 std::string cure_for_separate_library(const Cures& cures, const std::string& package, const std::string& library,
@@ -103,6 +149,20 @@ std::string cure_for_separate_library(const Cures& cures, const std::string& pac
       "Install that version, {}, and put its folder in LD_LIBRARY_PATH. Or take a release of {} for the one that you "
       "have.",
       how, cures.distribution_name(package));
+}
+
+// The libraries of a CUDA release can be had without its toolkit.
+std::string way_to_get_runtime(const Cures& cures, const std::string& library, const std::string& cuda) {
+  if (cuda.empty()) return "";
+  if (cuda == "12") {
+    const std::string name = captured(library, "(cudart|cublas|nvrtc|nvJitLink|cupti)");
+    const std::string wheel = name == "cudart"                      ? "cuda-runtime"
+                              : is_one_of(name, {"nvrtc", "cupti"}) ? "cuda-" + name
+                                                                    : lower_case(name);
+    return fmt::format(" `{}` brings that library alone.", cures.pip("install", "nvidia-" + wheel + "-cu12"));
+  }
+  const std::string release = cuda == "11" ? "11" : captured(library, R"(\.so\.((?:9|10)(?:\.\d)?))");
+  return release.empty() ? "" : fmt::format(" `conda install cudatoolkit={}` brings its libraries alone.", release);
 }
 
 }  // namespace
@@ -134,8 +194,8 @@ std::string cure_for_missing_library(const Cures& cures, const std::string& pack
       captured(library, R"(^(?:lib)?(?:cudart|cublas|cublasLt|nvrtc|nvJitLink|cupti)(?:\.so\.|64_)(9|1\d))");
   return fmt::format(
       "It was built for {}. Get a build for the CUDA that you have: {}. If you do "
-      "have that CUDA, put its lib64 in LD_LIBRARY_PATH.",
-      cuda.empty() ? "another CUDA" : "CUDA " + cuda, cures.rebuild(package));
+      "have that CUDA, put its lib64 in LD_LIBRARY_PATH.{}",
+      cuda.empty() ? "another CUDA" : "CUDA " + cuda, cures.rebuild(package), way_to_get_runtime(cures, library, cuda));
 }
 
 void explain_library_missing_at_import(Case& c) {
@@ -155,7 +215,8 @@ void explain_library_missing_at_import(Case& c) {
         .unsure(fault.confidence);
   }
   const Messages messages = c.where([&](const Message& message) {
-    return message.says("cannot open shared object") &&
+    // python/extension-not-built has what a package compiles into its own cache.
+    return message.says(".so") && (!message.says("/.cache/") || message.says("/torch_extensions/")) &&
            (message.says_any({"Error:", "Error(", "tensorflow", "onnxruntime"}) ||
             c.log.saying("-packages") != nullptr) &&
            !library_missed_in(message).empty();
@@ -168,6 +229,7 @@ void explain_library_missing_at_import(Case& c) {
       std::ranges::any_of(frames, [](const Path& frame) { return frame.ends_with("torch/_ops.py"); });
   std::string package = calling_package(c, *messages.front(), is_for_other ? Strings{"torch"} : Strings());
   if (package.empty()) package = installed_package_of(messages.front()->text);
+  if (package.empty()) package = package_named_in(*messages.front());
   if (package.empty())
     package = installed_package_of(last_captured(c, "Could not load this library: /", R"(library: (\S+))"));
   if (matches(messages.front()->text, R"(-packages/\S+: cannot open shared object file: No such)")) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "environment/providers.h"
+
 namespace gpumake {
 namespace {
 
@@ -82,12 +84,110 @@ constexpr std::array kMovedNames = std::to_array<MovedName>({
     {"cuda.cuda", "cuda-python", "", "13"},
     {"cuda.cudart", "cuda-python", "", "13"},
     {"cuda.nvrtc", "cuda-python", "", "13"},
+    {"time.clock platform.linux_distribution", "python", "", "3.8"},
+    {"collections.MutableSet collections.MutableSequence collections.Container collections.Sized", "python", "",
+     "3.10"},
+    {"inspect.formatargspec inspect.ArgSpec asyncio.coroutine", "python", "", "3.11"},
+    {"numpy.distutils asyncore FileFinder.find_module", "python", "", "3.12"},
+    {"lib2to3 telnetlib aifc", "python", "", "3.13"},
+    {"ast.Num ast.Str pkgutil.find_loader", "python", "", "3.14"},
+    {"dataclasses contextlib.nullcontext", "python", "3.7", ""},
+    {"zoneinfo str.removeprefix str.removesuffix argparse.BooleanOptionalAction", "python", "3.9", ""},
+    {"types.UnionType types.NoneType typing.TypeGuard itertools.pairwise dataclass(slots dataclass(kw_only", "python",
+     "3.10", ""},
+    {"datetime.UTC typing.NotRequired typing.Unpack", "python", "3.11", ""},
+    {"typing.override itertools.batched", "python", "3.12", ""},
+    {"pip.req pip.download pip.main pip.get_installed_distributions", "pip", "", "10"},
+    {"setuptools.Feature", "setuptools", "", "46"},
+    {"setuptools.command.test", "setuptools", "", "72"},
+    {"torch.cuda.amp", "torch", "1.6", ""},
+    {"torch.fx torch.linalg torch.profiler", "torch", "1.8", ""},
+    {"torch.inference_mode torch.nn.Mish", "torch", "1.9", ""},
+    {"torch.autocast torch.ao meshgrid(indexing", "torch", "1.10", ""},
+    {"torch.backends.mps torch.amp", "torch", "1.12", ""},
+    {"torch.func torch._inductor torch.set_default_device torch.distributed._tensor", "torch", "2.0", ""},
+    {"torch.float8_e5m2 torch.export torch._custom_ops load_state_dict(assign", "torch", "2.1", ""},
+    {"torch.xpu torch.get_default_device torch.amp.GradScaler torch.uint16 torch.uint32 torch.compiler.is_compiling",
+     "torch", "2.3", ""},
+    {"torch.serialization.add_safe_globals torch.distributed.tensor.DTensor", "torch", "2.5", ""},
+    {"torch.int1 torch.distributed.fsdp.fully_shard torch.library.triton_op", "torch", "2.6", ""},
+    {"torch.float8_e8m0fnu", "torch", "2.7", ""},
+    {"torch.float4_e2m1fn_x2", "torch", "2.8", ""},
+    {"torch.distributed.elastic.agent.server.api.log", "torch", "", "2.3"},
+    {"torchvision.transforms.InterpolationMode", "torchvision", "0.9", ""},
+    {"torchvision.transforms.v2", "torchvision", "0.15", ""},
+    {"torchvision.ops._new_empty_tensor", "torchvision", "", "0.9"},
+    {"torchvision.models.resnet.model_urls torchvision.models.vgg.model_urls", "torchvision", "", "0.15"},
+    {"torchaudio.backend torchaudio.AudioMetaData torchaudio.list_audio_backends torchaudio.set_audio_backend "
+     "torchaudio.info",
+     "torchaudio", "", "2.9"},
+    {"torchdata.datapipes torchdata.dataloader2", "torchdata", "", "0.10"},
+    {"torchtext.legacy", "torchtext", "", "0.12"},
+    {"numpy.bool numpy.complex numpy.str numpy.long numpy.typeDict", "numpy", "", "1.24"},
+    {"numpy.float_ numpy.NaN numpy.Inf numpy.product numpy.ComplexWarning numpy.VisibleDeprecationWarning", "numpy", "",
+     "2"},
+    {"numpy.dtypes numpy.exceptions", "numpy", "1.25", ""},
+    {"scipy.misc.imread scipy.misc.imresize scipy.misc.imsave", "scipy", "", "1.2"},
+    {"scipy.linalg.tril scipy.linalg.triu", "scipy", "", "1.13"},
+    {"PIL.PILLOW_VERSION", "pillow", "", "7"},
+    {"PIL.Image.LINEAR PIL.Image.ANTIALIAS PIL._util.is_directory FreeTypeFont.getsize", "pillow", "", "10"},
+    {"google.protobuf.internal.builder", "protobuf", "3.20", ""},
+    {"google.protobuf.runtime_version", "protobuf", "5.27", ""},
+    {"MessageFactory.GetPrototype", "protobuf", "", "6"},
+    {"FormatCode(verify", "yapf", "", "0.40.2"},
+    {"tensorflow.placeholder tensorflow.Session tensorflow.ConfigProto tensorflow.GraphDef tensorflow.app "
+     "tensorflow.get_variable tensorflow.variable_scope tensorflow.logging tensorflow.gfile tensorflow.set_random_seed "
+     "tensorflow.get_default_graph",
+     "tensorflow", "", "2"},
+    {"keras.engine", "keras", "", "2.13"},
+    {"Builder.max_workspace_size Builder.build_cuda_engine Builder.fp16_mode", "tensorrt", "", "8"},
+    {"Builder.max_batch_size Builder.build_engine IBuilderConfig.max_workspace_size ICudaEngine.num_bindings "
+     "ICudaEngine.get_binding_shape ICudaEngine.get_binding_index ICudaEngine.binding_is_input "
+     "IExecutionContext.execute_async_v2",
+     "tensorrt", "", "10"},
+    {"triton.compiler.compiler.triton_key", "triton", "", "3.4"},
+    {"triton.compiler.compiler.AttrsDescriptor", "triton", "", "3.2"},
+    {"triton.language.libdevice", "triton", "", "2.1"},
+    {"jax.experimental.optimizers jax.experimental.stax", "jax", "", "0.3.16"},
+    {"jax.ops.index_update jax.ops.index", "jax", "", "0.3.2"},
+    {"jax.numpy.DeviceArray jax.interpreters.xla.DeviceArray jax.abstract_arrays", "jax", "", "0.4.16"},
+    {"jax.config.config", "jax", "", "0.4.25"},
+    {"jax.experimental.maps jax.experimental.host_callback", "jax", "", "0.4.31"},
+    {"jax.tree_map jax.tree_leaves jax.tree_flatten", "jax", "", "0.6"},
+    {"numba.decorators", "numba", "", "0.50"},
+    {"numba.generated_jit", "numba", "", "0.59"},
+    {"pytorch_lightning.utilities.distributed pytorch_lightning.utilities.seed.seed_everything", "pytorch-lightning",
+     "", "1.8"},
+    {"pytorch_lightning.metrics", "pytorch-lightning", "", "1.5"},
+    {"transformers.deepspeed", "transformers", "", "4.46"},
+    {"transformers.AdamW", "transformers", "", "4.50"},
+    {"transformers.top_k_top_p_filtering", "transformers", "", "4.39"},
+    {"transformers.modeling_utils.shard_checkpoint", "transformers", "", "4.47"},
+    {"transformers.modeling_bert transformers.tokenization_bert", "transformers", "", "4"},
+    {"transformers.Cache transformers.cache_utils", "transformers", "4.36", ""},
+    {"transformers.EncoderDecoderCache", "transformers", "4.43", ""},
+    {"transformers.modeling_layers", "transformers", "4.52", ""},
+    {"huggingface_hub.split_torch_state_dict_into_shards", "huggingface-hub", "0.23", ""},
+    {"accelerate.utils.memory.clear_device_cache", "accelerate", "0.32", ""},
+    {"timm.layers", "timm", "0.9", ""},
+    {"timm.models.layers.helpers", "timm", "", "0.9"},
+    {"mmcv.utils.Registry mmcv.utils.print_log mmcv.utils.Config mmcv.utils.TORCH_VERSION mmcv.DictAction mmcv.jit "
+     "mmcv.fileio mmcv.dump mmcv.load",
+     "mmcv", "", "2"},
+    {"mmcv.transforms", "mmcv", "2", ""},
+    {"mmseg.ops mmseg.core", "mmsegmentation", "", "1"},
+    {"mmdet3d.core", "mmdet3d", "", "1.1"},
+    {"typing_extensions.TypeIs", "typing-extensions", "4.10", ""},
+    {"typing_extensions.deprecated typing_extensions.TypeAliasType", "typing-extensions", "4.6", ""},
+    {"cv2.dnn.DictValue", "opencv-python", "4.8.1", ""},
+    {"typing_extensions.Self", "typing-extensions", "4", ""},
 });
 
 }  // namespace
 
 const MovedName* moved_name(std::string_view dotted_name) {
-  const auto found = std::ranges::find(kMovedNames, dotted_name, &MovedName::name);
+  const auto found =
+      std::ranges::find_if(kMovedNames, [&](const MovedName& each) { return is_in_list(each.name, dotted_name); });
   return found == kMovedNames.end() ? nullptr : &*found;
 }
 

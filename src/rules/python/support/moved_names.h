@@ -6,7 +6,8 @@
 namespace gpumake {
 
 struct MovedName {
-  std::string_view name;     // With its module.
+  std::string_view
+      name;  // With its module, as `Class.member` or as `function(parameter`. Several are separated by spaces.
   std::string_view package;  // The distribution, or `python`.
   std::string_view added;    // The first release that has it, or empty.
   std::string_view removed;  // The first that lacks it, or empty.

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "rules/python/support/known_packages.h"
+
 namespace gpumake {
 namespace {
 
@@ -39,7 +41,7 @@ bool is_python_build(const Case& c) {
   return log_says_any(
       c, {"uilding wheel for", "uilding editable for", "pip-install-", "pip-build-env-", "pip-req-build-",
           "subprocess-exited-with-error", "running build_ext", "running bdist_wheel", "setup.py", "cpp_extension.py",
-          "scikit-build", "build backend", "Build backend", "pip install"});
+          "Error building extension", "scikit-build", "build backend", "Build backend", "pip install"});
 }
 
 bool is_in_build_script(const Case& c, const Message& message) {
@@ -61,12 +63,16 @@ bool is_isolated_build(const Case& c) {
 }
 
 bool is_quoted_code(const Message& message) {
-  return matches(message.text, R"(^(?:raise |assert |warnings\.warn\(|warn\(|print\(|logger\.\w+\(|f?"|-*>? ?\d+  ))");
+  return matches(
+      message.text,
+      R"(^(?:raise [\w.]+(?:\(|$| from )|assert |warnings\.warn\(|warn\(|print\(|logger\.\w+\(|f?"|-*>? ?\d+  ))");
 }
 
 bool is_exception(const Message& message) {
-  return message.says_any({"Error", "Exception", "StopIteration"}) &&
-         matches(message.text, R"(^'?(?:[\w.]*(?:Error|Exception)(?::|$)|StopIteration))");
+  if (!message.says_any({"Error", "Exception", "StopIteration"})) return false;
+  if (matches(message.text, R"(^'?(?:[\w.]*(?:Error|Exception)(?::|$)|StopIteration))")) return true;
+  return message.level != Message::Level::kWarning && !message.says_any({"Warning", "WARN"}) &&
+         !is_quoted_code(message) && matches(message.text, R"([A-Z]\w+Error: \S)");
 }
 
 std::string text_before(const Case& c, const Message& message, size_t lines) {
@@ -115,6 +121,14 @@ std::string calling_package(const Case& c, const Message& message, const Strings
     if (!package.empty() && !has(except, package)) innermost = package;
   }
   return innermost;
+}
+
+std::string package_named_in(const Message& message) {
+  std::string name = captured(message.text, R"(while importing (\w+)|\b(?:lib)?(\w+)(?:\.[\w-]+)?\.(?:so|pyd|dll)\b)");
+  // `fbgemm_gpu_config` is a part of `fbgemm_gpu`.
+  while (!name.empty() && (name == "cuda" || known_package(name) == nullptr))
+    name.resize(contains(name, "_") ? name.rfind('_') : 0);
+  return name == "torch" ? "" : name;
 }
 
 std::string package_being_built(const Case& c, const Message& message) {
@@ -181,6 +195,10 @@ std::string install_again(const Case& c, const Message& message, const Retry& re
                        cures.pip("install", retry.options.empty() ? target : retry.options + " " + target));
   Strings changes;
   if (!in_front.empty()) changes.push_back(fmt::format(" with `{}` in front", trim(in_front)));
+  // PyTorch's `load` builds while the program runs.
+  if (log_says_any(c, {"Error building extension", "torch_extensions"}) &&
+      !log_says_any(c, {"setup.py", "pip install"}))
+    return "the program again" + join(changes, "");
   if (!retry.options.empty()) changes.push_back(fmt::format(" with `{}`", retry.options));
   return "the same `pip install` again" + join(changes, " and");
 }

@@ -30,6 +30,8 @@ Paths frames_before(const Case& c, const Message& message);
 std::string installed_package_of(const Path& file);
 // The innermost installed package in the traceback, but for these.
 std::string calling_package(const Case& c, const Message& message, const Strings& except = {});
+// The known package whose compiled module or library the message names; or empty.
+std::string package_named_in(const Message& message);
 // The distribution that the installer was building at that point; or empty.
 std::string package_being_built(const Case& c, const Message& message);
 
