@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <utility>
 
 #include "base/files.h"
@@ -57,8 +58,9 @@ class LooseHasher {
     } else if (is_line_marker(line)) {
       take_marker(line.substr(line.find(' ') + 1));
     } else if (!trim(line).empty()) {
+      if (is_in_stubs_) return take_code(with_locals_renumbered(trim(line)));
       take_code(trim(line));
-      if (!is_in_stubs_) places_.add(file_).add(static_cast<uint64_t>(line_)).add(line);
+      places_.add(file_).add(static_cast<uint64_t>(line_)).add(line);
     }
   }
 
@@ -75,6 +77,19 @@ class LooseHasher {
   }
 
  private:
+  // cicc names the stubs' locals __T1, __T2 and so on, counting on from the temporaries of all the device code.
+  std::string with_locals_renumbered(std::string_view line) {
+    static const Pattern kLocal(R"(\b__T\d+\b)");
+    std::string result;
+    const char* copied_to = line.data();
+    for (const std::vector<std::string_view>& local : kLocal.locate_all(line)) {
+      const size_t number = locals_.emplace(local[0], locals_.size()).first->second;
+      result.append(copied_to, local[0].data()).append(fmt::format("__T{}", number));
+      copied_to = local[0].data() + local[0].size();
+    }
+    return result.append(copied_to, line.data() + line.size());
+  }
+
   void take_marker(std::string_view marker) {
     const size_t space = marker.find(' ');
     line_ = to_int(marker.substr(0, space)).value_or(0) - 1;
@@ -101,6 +116,7 @@ class LooseHasher {
 
   Hasher hasher_;
   Hasher places_;
+  std::map<std::string, size_t> locals_;
   std::string file_;
   int line_ = 0;
   int dead_depth_ = 0;

@@ -12,14 +12,15 @@
 #include "nvcc/parking/parked_start.h"
 #include "nvcc/reuse/beside_preprocessor.h"
 #include "nvcc/reuse/device_reuse.h"
+#include "nvcc/reuse/edited_kernels.h"
 #include "nvcc/reuse/head_start.h"
 #include "nvcc/reuse/precompiled_start.h"
 
 namespace gpumake {
 namespace {
 
-// The tests compare parked compilers with plain ones up to this release of CUDA.
-constexpr int kNewestParkedRelease = 13;
+// The tests compare parked compilers, and kernels compiled alone, with plain runs up to this release of CUDA.
+constexpr int kNewestTestedRelease = 13;
 // Not the number of cores, or machines of different sizes could not share results.
 constexpr std::string_view kPtxasThreads = "8";
 // Of a file with Thrust, which is what the heavy figures below are for.
@@ -73,12 +74,11 @@ class StepGraph {
   Nodes run() {
     const NvccStep& host = plan_.steps.back();
     // Its inputs are cudafe++'s code, the stubs and the fatbin; a device link's are others.
-    const bool splits = context_.compiler().family == CompilerFamily::kGcc && count_of(StepKind::kCudafe) == 1 &&
-                        count_of(StepKind::kFatbinary) == 1 && host.inputs.size() == 3 &&
-                        are_plain_host_flags(host.argv);
+    splits_ = context_.compiler().family == CompilerFamily::kGcc && count_of(StepKind::kCudafe) == 1 &&
+              count_of(StepKind::kFatbinary) == 1 && host.inputs.size() == 3 && are_plain_host_flags(host.argv);
     job_.results.assign(plan_.steps.size() + 1, {});
     Nodes all;
-    for (const NvccStep& step : plan_.steps) all.push_back(add(step, splits));
+    for (const NvccStep& step : plan_.steps) all.push_back(add(step));
     return all;
   }
 
@@ -91,10 +91,10 @@ class StepGraph {
 
   ptrdiff_t count_of(StepKind kind) const { return std::ranges::count(plan_.steps, kind, &NvccStep::kind); }
 
-  Node add(NvccStep step, bool splits) {
+  Node add(NvccStep step) {
     switch (step.kind) {
       case StepKind::kCudafe:
-        if (splits) move_host_code(step);
+        if (splits_) move_host_code(step);
         return add_front_end(step, with_parking(action_for(step), WishKind::kFrontEnd));
       case StepKind::kCicc:
         return add_cicc(step);
@@ -105,16 +105,16 @@ class StepGraph {
           append(step.argv, {"--split-compile", std::string(kPtxasThreads)});
         break;
       case StepKind::kFatbinary:
-        if (splits) return add_checked_fatbinary(step);
+        if (splits_) return add_checked_fatbinary(step);
         break;
       case StepKind::kNvlink:
         mend_nvvm_path(step);
         break;
       case StepKind::kHostCompile:
-        if (splits) return add_split_host(step);
+        if (splits_) return add_split_host(step);
         break;
       case StepKind::kPreprocess:
-        return add_preprocess(step, splits && step.value_of("-D__CUDA_ARCH__").empty());
+        return add_preprocess(step, splits_ && step.value_of("-D__CUDA_ARCH__").empty());
     }
     return add_as_it_is(step, action_for(step));
   }
@@ -182,9 +182,10 @@ class StepGraph {
     return action;
   }
 
+  bool is_tested_release() const { return context_.toolkit().version.major <= kNewestTestedRelease; }
+
   Action with_parking(Action action, WishKind kind, Strings flags_of_shortcut = {}) {
-    if (context_.lot == nullptr || !action.cacheable || context_.toolkit().version.major > kNewestParkedRelease)
-      return action;
+    if (context_.lot == nullptr || !action.cacheable || !is_tested_release()) return action;
     const auto start = std::make_shared<ParkedStart>(*context_.lot, engine_.executor(), action, kind,
                                                      job_.inputs.front(), std::move(flags_of_shortcut));
     if (start->is_likely()) parked_.insert(action.name);
@@ -223,6 +224,7 @@ class StepGraph {
   Action cicc_action(const NvccStep& step, std::string_view remark = "") {
     Action action = action_for(step, remark);
     const bool may_reuse = context_.toolkit().has_syntax_only && allow_device_reuse(engine_.executor(), step, action);
+    if (splits_ && is_tested_release()) allow_compiling_edited_kernels(engine_.executor(), step, action);
     return with_parking(std::move(action), WishKind::kFrontEnd,
                         may_reuse ? Strings{std::string(kFrontEndOnly)} : Strings());
   }
@@ -348,6 +350,7 @@ class StepGraph {
   std::map<Path, EagerCicc> eager_ciccs_;  // By the stubs that they write.
   HeadStarts head_starts_;                 // By the preprocessed file.
   std::set<std::string> parked_;           // The names of the steps that are likely to find a parked compiler.
+  bool splits_ = false;                    // Whether the host side is compiled without waiting for the device side.
   Path host_folder_;
   Path host_code_;
   Path stand_in_;

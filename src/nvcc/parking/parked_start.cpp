@@ -77,9 +77,14 @@ bool ParkedStart::is_likely() const {
 }
 
 std::optional<WarmStart> ParkedStart::warm_start_for(const Command& command) {
-  const Path& input = action_.inputs.front();
+  // A shortcut may put another input in the place of the action's.
+  Command usual = command;
+  Path input = action_.inputs.front();
+  const Strings& own_words = action_.command.argv;
+  const auto place = std::ranges::find(own_words, input);
+  if (place != own_words.end()) std::swap(usual.argv.at(static_cast<size_t>(place - own_words.begin())), input);
   std::optional<ParkedCompiler> parked =
-      lot_.parked(key_for(command, wish_for(action_, kind_, source_, executor_).contents));
+      lot_.parked(key_for(usual, wish_for(action_, kind_, source_, executor_).contents));
   if (!parked || parked->variables != FileView().all_variables() ||
       !starts_as_parked(try_read_file(input).value_or(""), *parked) ||
       !change_in(parked->rests_on, command, executor_.artifacts().files()).empty())

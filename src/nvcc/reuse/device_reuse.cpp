@@ -2,27 +2,11 @@
 
 #include "binary/elf.h"
 #include "nvcc/host_side.h"
-#include "source/lexer.h"
+#include "nvcc/reuse/lowered_code.h"
+#include "nvcc/reuse/own_functions.h"
 
 namespace gpumake {
 namespace {
-
-// Followed by a line and a column.
-constexpr std::string_view kLoweredLocal = "__cuda_local_var_";
-
-// The preprocessor has turned __device__ and its kin into attributes. The rest could let device code see the body.
-bool is_plain_host_function(Tokens head, Tokens body) {
-  const auto reaches_out = [](const Token& token) {
-    return is_one_of(token.text, {"__attribute__", "__attribute", "constexpr", "consteval", "auto", "decltype",
-                                  "requires", "alignas"});
-  };
-  if (!is_one_of(head.back().text, {")", "const", "noexcept", "override"}) || std::ranges::any_of(head, reaches_out))
-    return false;
-  if (has(head, "=") && std::ranges::find(head, std::string_view("="), &Token::text) <
-                            std::ranges::find(head, std::string_view("("), &Token::text))
-    return false;
-  return !has(body, "__attribute__") && !has(body, "__attribute");
-}
 
 class HostBlindHasher {
  public:
@@ -120,13 +104,8 @@ class DeviceReuse final : public ActionHandler {
         cicc_(std::move(cicc)),
         source_(std::move(source)),
         command_(action.command),
-        has_run_before_(executor.past(action.name) != nullptr) {
-    Hasher key;
-    key.add("device reuse 2").add(command_.argv).add(action.also_keyed_on);
-    key.add(executor.artifacts().identity(command_.argv[0]));
-    for (const Path& tool : action.tools) key.add(executor.artifacts().identity(tool));
-    command_key_ = key.digest();
-  }
+        has_run_before_(executor.past(action.name) != nullptr),
+        command_key_(key_of_command("device reuse 2", action, executor)) {}
 
   std::optional<Shortcut> on_miss() override {
     if (!has_run_before_) return std::nullopt;
@@ -177,18 +156,30 @@ class DeviceReuse final : public ActionHandler {
 
 Digest digest_without_host_bodies(std::string_view preprocessed) { return HostBlindHasher().run(preprocessed); }
 
-bool allow_device_reuse(Executor& executor, const NvccStep& cicc, Action& action) {
-  const Path ptx = cicc.value_of("-o");
+Digest key_of_command(std::string_view purpose, const Action& action, Executor& executor) {
+  Hasher key;
+  key.add(purpose).add(action.command.argv).add(action.also_keyed_on);
+  key.add(executor.artifacts().identity(action.command.argv[0]));
+  for (const Path& tool : action.tools) key.add(executor.artifacts().identity(tool));
+  return key.digest();
+}
+
+std::optional<Path> source_of_reusable_ptx(const NvccStep& cicc) {
   const auto records_lines = [](const std::string& flag) {
     return flag.starts_with("-g") || contains(flag, "-line-info");
   };
   const auto source = std::ranges::find_if(cicc.inputs, [](const Path& input) { return input.ends_with(".ii"); });
   // For LTO, cicc does little but run its front end.
-  if (!ptx.ends_with(".ptx") || has(cicc.argv, "-olto") || source == cicc.inputs.end() ||
+  if (!cicc.value_of("-o").ends_with(".ptx") || has(cicc.argv, "-olto") || source == cicc.inputs.end() ||
       std::ranges::any_of(cicc.argv, records_lines))
-    return false;
-  action.handlers.push_back(std::make_shared<DeviceReuse>(executor, cicc, *source, action));
-  return true;
+    return std::nullopt;
+  return *source;
+}
+
+bool allow_device_reuse(Executor& executor, const NvccStep& cicc, Action& action) {
+  const std::optional<Path> source = source_of_reusable_ptx(cicc);
+  if (source) action.handlers.push_back(std::make_shared<DeviceReuse>(executor, cicc, *source, action));
+  return source.has_value();
 }
 
 std::optional<Digest> digest_of_device_parts(const Paths& link_inputs) try {

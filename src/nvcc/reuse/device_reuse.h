@@ -21,6 +21,11 @@ constexpr std::string_view kFrontEndOnly = "--device-syntax-only";
 // Returns whether it applies to this command.
 bool allow_device_reuse(Executor& executor, const NvccStep& cicc, Action& action);
 
+// cicc's input. Empty unless it makes PTX alone, with no line numbers in it.
+std::optional<Path> source_of_reusable_ptx(const NvccStep& cicc);
+// Of the command and its tools, without its inputs.
+Digest key_of_command(std::string_view purpose, const Action& action, Executor& executor);
+
 Digest digest_without_host_bodies(std::string_view preprocessed);
 // Of what a device link reads in objects. Other files count whole.
 std::optional<Digest> digest_of_device_parts(const Paths& link_inputs);
