@@ -159,6 +159,7 @@ def kernels(options: argparse.Namespace) -> None:
         nvcc = ["nvcc", "-O3", "-arch=native", "-Iinclude"]
         ways: dict[str, tuple[Command, str]] = {
             "gpumake": ([options.gpumake, "build"], "build/swarm"),
+            "gpumake, fast": ([options.gpumake, "build", "--profile", "fast"], "build/profile-fast/swarm"),
             "one file": ([*nvcc, one_file, "-o", "../one_file"], "../one_file"),
             "plain -rdc": ([*nvcc, "-rdc=true", *sources, "-o", "../rdc"], "../rdc"),
         }

@@ -214,10 +214,7 @@ void add_with_option(CLI::App& command, BuildOptions& options) {
       ->type_name("TOOL");
 }
 
-void ask_for_lines(BuildOptions& options) {
-  // Debug information has the lines, and nvcc warns when it is given both.
-  if (!options.debug && options.profile != "debug") options.cuda_flags.emplace_back("-lineinfo");
-}
+void ask_for_lines(BuildOptions& options) { options.cuda_flags.emplace_back("-lineinfo"); }
 
 RunTool tool_for(BuildOptions& options) {
   RunTool tool = tool_to_run_with(options.with);

@@ -181,7 +181,9 @@ class TargetWriter {
       // CMake adds it only for a project that enables CUDA, which the user of an installed archive need not.
       if (recipe_.kind != TargetKind::kStaticLibrary) return;
       link_imported("CUDAToolkit", fmt::format("$<INSTALL_INTERFACE:CUDA::{}>", library));
-      if (recipe_.separable) add_once(libraries_, std::string("$<INSTALL_INTERFACE:-lcudadevrt>"));
+      if (!recipe_.separable) return;
+      link_imported("CUDAToolkit", "$<INSTALL_INTERFACE:CUDA::toolkit>");  // It names the folder of the libraries.
+      add_once(libraries_, std::string("$<INSTALL_INTERFACE:-lcudadevrt>"));
       return;
     }
     if (library == "OpenCL") return link_imported("OpenCL", "OpenCL::OpenCL");

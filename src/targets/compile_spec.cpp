@@ -49,9 +49,11 @@ class SpecMaker {
     add_preprocessor();
     add_host_code();
     if (spec_.is_cuda) add_device_code();
-    const Strings& given = spec_.is_cuda                    ? settings_.cuda_flags
-                           : unit_.language == Language::kC ? settings_.c_flags
-                                                            : settings_.cxx_flags;
+    Strings given = spec_.is_cuda                    ? settings_.cuda_flags
+                    : unit_.language == Language::kC ? settings_.c_flags
+                                                     : settings_.cxx_flags;
+    // Debug information has the lines, and nvcc warns when it is given both.
+    if (context_.debug) std::erase(given, "-lineinfo");
     add(driver_flags(), own_.flags, kInProject);
     add(driver_flags(), given, kGiven);
     const auto is_lto = [](const std::string& flag) { return flag == "-flto" || flag.starts_with("-flto="); };

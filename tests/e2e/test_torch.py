@@ -37,11 +37,11 @@ OPERATOR = """
 PYTHON = ["--python", sys.executable]
 
 
-def stage_torch(project, cuda=None, cxx11_abi=False):
+def stage_torch(project, cuda=None, cxx11_abi=False, version="2.5.1"):
     torch = Project(project.scratch, "site/torch").write(
         {
-            "__init__.py": f"from . import version\n__version__ = '2.5.1'\n_C = None\ndef compiled_with_cxx11_abi(): return {cxx11_abi}",
-            "version.py": f"cuda = {cuda!r}",
+            "__init__.py": f"from . import version\n_C = None\ndef compiled_with_cxx11_abi(): return {cxx11_abi}",
+            "version.py": f"__version__ = {version!r}\ncuda = {cuda!r}",
             "include/torch/extension.h": STAGED_HEADER,
             "include/c10/cuda/CUDAStream.h": "#include <cuda_runtime_api.h>",
             "lib/c10.cpp": "#include <string>\nint operators; long length_of(const std::string& text) { return text.size(); }",
@@ -74,6 +74,13 @@ def test_operators_alone_make_a_shared_library(project):
     stage_torch(project)
     project.write({"multiply.cpp": OPERATOR}).build(*PYTHON)
     assert "libc10.so" in output_of("readelf", "-d", project.out / "libdemo.so")
+
+
+def test_a_recent_pytorch_is_not_imported_to_ask_its_abi(project):
+    stage_torch(project, cxx11_abi=True, version="2.11.0+cpu")
+    (project.scratch / "site/torch/__init__.py").write_text("raise SystemExit('it was imported')")
+    built = project.write({"multiply.cpp": OPERATOR}).build(*PYTHON)
+    assert built.chose("multiply.cpp", "-D_GLIBCXX_USE_CXX11_ABI=1")
 
 
 def test_a_projects_own_torch_folder_is_not_pytorch(project):

@@ -19,7 +19,10 @@
 #include "nvcc/parking/stops.h"
 #include "nvcc/reuse/device_reuse.h"
 #include "nvcc/reuse/head_start.h"
+#include "nvcc/reuse/lowered_code.h"
+#include "nvcc/reuse/own_functions.h"
 #include "nvcc/reuse/precompiled_start.h"
+#include "nvcc/reuse/ptx_splice.h"
 #include "project/msbuild/condition.h"
 #include "project/msbuild/evaluation.h"
 #include "project/msbuild/solution.h"
@@ -71,6 +74,15 @@ void parse_tool_output(std::string_view text) {
   split_after_headers(text);
   digest_without_host_bodies(text);
   printable(demangle_all(text));
+}
+
+void parse_kernels(std::string_view text) {
+  own_functions_in(text);
+  if (const std::optional<LoweredCode> code = LoweredCode::read(text)) {
+    code->shaped_by(code->kernels());
+    code->pointer_tables();
+  }
+  with_kernels_replaced(text, text, {"k"});
 }
 
 void parse_msbuild(std::string_view text) {
@@ -127,6 +139,7 @@ const std::map<std::string, std::function<void(std::string_view)>>& parsers() {
       {"source", parse_source},
       {"binary", parse_binary},
       {"tool-output", parse_tool_output},
+      {"kernels", parse_kernels},
       {"nvcc-plan", [](std::string_view text) { parse_nvcc_plan(text, "work", "g++"); }},
       {"msbuild", parse_msbuild},
       {"gitmodules", [](std::string_view text) { parse_submodules(text); }},

@@ -23,7 +23,7 @@ struct PtxFile {
 
 std::string_view without_ptx_comment(std::string_view line) { return line.substr(0, line.find("//")); }
 
-PtxFile read_ptx(std::string_view ptx) {
+PtxFile outline_of_ptx(std::string_view ptx) {
   static const Pattern kEntry(R"(^(?:\.\w+ )?\.entry ([\w$]+)\()");
   PtxFile file;
   std::string_view kernel;
@@ -90,13 +90,13 @@ std::string renumbered(const PtxKernel& kernel, size_t number) {
 }  // namespace
 
 bool can_replace_kernels(std::string_view whole, const std::set<std::string_view>& kernels) {
-  return declarations_for(read_ptx(whole), kernels).has_value();
+  return declarations_for(outline_of_ptx(whole), kernels).has_value();
 }
 
 std::optional<std::string> with_kernels_replaced(std::string_view whole, std::string_view part,
                                                  const std::set<std::string_view>& kernels) {
-  const PtxFile before = read_ptx(whole);
-  const PtxFile now = read_ptx(part);
+  const PtxFile before = outline_of_ptx(whole);
+  const PtxFile now = outline_of_ptx(part);
   const auto declarations = declarations_for(before, kernels);
   if (!declarations || declarations != declarations_for(now, kernels)) return std::nullopt;
 
