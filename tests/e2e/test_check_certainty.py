@@ -59,6 +59,35 @@ PROJECTS = {
     ),
     "python: handed over": ("note", {"setup.py": IMPORTS + "torch.compile_with(['-arch=sm_35'])\nsetup()"}),
     "python: extension not built": (None, {"setup.py": IMPORTS + "old = Extension('m', ['a.cu'])\nsetup()"}),
+    "python: module of a package": (
+        "error",
+        {"setup.py": IMPORTS + "from tools import gpu\nFLAGS = gpu.F\n" + TORCH, "tools/gpu.py": "F = ['-arch=sm_35']"},
+    ),
+    "python: module first on sys.path": (
+        "error",
+        {
+            "setup.py": IMPORTS + "import sys\nsys.path.insert(0, 'tools')\nfrom gpu import FLAGS\n" + TORCH,
+            "tools/gpu.py": "FLAGS = ['-arch=sm_35']",
+            "gpu.py": "FLAGS = []",
+        },
+    ),
+    "python: module last on sys.path": (
+        None,
+        {
+            "setup.py": IMPORTS + "import sys\nsys.path.append('tools')\nfrom gpu import FLAGS\n" + TORCH,
+            "tools/gpu.py": "FLAGS = ['-arch=sm_35']",
+            "gpu.py": "FLAGS = []",
+        },
+    ),
+    "python: module on PYTHONPATH": (
+        "error",
+        {
+            "build.sh": "export PYTHONPATH=$PYTHONPATH:$PWD\ncd op\npython3 setup.py build_ext",
+            "op/setup.py": IMPORTS + "from gpu import FLAGS\n" + TORCH,
+            "op/a.cu": "__global__ void k() {}\n",
+            "gpu.py": "FLAGS = ['-arch=sm_35']",
+        },
+    ),
     "python: version file": (
         "error",
         {

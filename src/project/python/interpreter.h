@@ -45,6 +45,8 @@ class Interpreter {
   // Null when the project has no such file.
   const Node* tree_of(const Path& path);
   Contents* run_module(const Path& path, const std::string& name);
+  // Null when it is no file of the project.
+  Contents* import_own_module(const std::string& name);
   void run(const Node& node);
   void run_by_kind(const Node& node);
   void run_simple(const Node& node);
@@ -112,7 +114,8 @@ class Interpreter {
   Reading& reading_;
   ScriptFacts& facts_;
   ShellState state_;
-  Path root_;  // The script's folder.
+  Path root_;             // The script's folder.
+  Paths module_folders_;  // As sys.path.
   Heap heap_;
   Contents* scope_ = nullptr;
   std::map<Path, Contents*> modules_;

@@ -128,6 +128,10 @@ std::optional<Value> Interpreter::call_library(const std::string& name, const Ar
   if (is_one_of(name, {"os.environ.update", "os.environ.pop", "os.putenv"})) state_.has_unknown_variables = true;
   if (name == "glob.glob" && is_plain_glob(arguments) && has_work_left(100))
     return heap_.list_of_texts(plain_words(paths_matching(state_.folder, first.text.text())));
+  if (name == "sys.path.append" && first.is_known_text())
+    module_folders_.push_back(from_project_root(state_.folder, first.text.text()));
+  if (name == "sys.path.insert" && arguments.at(1).is_known_text())
+    module_folders_.insert(module_folders_.begin(), from_project_root(state_.folder, arguments.at(1).text.text()));
   if (name == "os.chdir" && first.is_known_text()) state_.folder = from_project_root(state_.folder, first.text.text());
   if ((name == "os.chdir" && !first.is_known_text()) || is_one_of(name, {"globals", "setattr"})) reading_.doubt();
   if (is_one_of(name, {"sys.exit", "exit", "quit"})) {

@@ -34,6 +34,9 @@ void Interpreter::run_script(const Words& arguments) {
   command_line_ = heap_.list_of_texts(arguments);
   const Path path = from_project_root(state_.folder, arguments.front().text());
   root_ = folder_of(path);
+  module_folders_ = {root_};
+  for (const std::string& folder : split(state_.variable("PYTHONPATH").value_or(Traced()).text(), ":"))
+    module_folders_.push_back(from_project_root(state_.folder, folder));
   run_module(path, "__main__");
   if (jump_ == Jump::kRaise) reading_.fail();
   finish();
@@ -257,12 +260,22 @@ void Interpreter::run_try(const Node& node) {
   if (jump_ == Jump::kNone) std::tie(jump_, returned_) = std::pair(pending, returned);
 }
 
+Contents* Interpreter::import_own_module(const std::string& name) {
+  if (name.starts_with('.')) return nullptr;
+  const auto path_in = [&](const Path& folder) { return in_folder(folder, replace_all(name, ".", "/") + ".py"); };
+  const auto found = std::ranges::find_if(
+      module_folders_, [&](const Path& folder) { return has(project_.files.files(), path_in(folder)); });
+  return found == module_folders_.end() ? nullptr : run_module(path_in(*found), name);
+}
+
 void Interpreter::run_import(const Node& node) {
   const std::string module_name(node.text);
   const std::string own_name(node.parts[0].text);
-  const Path path = in_folder(root_, replace_all(module_name, ".", "/") + ".py");
-  Contents* module =
-      module_name[0] != '.' && has(project_.files.files(), path) ? run_module(path, module_name) : nullptr;
+  Contents* module = import_own_module(module_name);
+  if (module == nullptr && !node.source.empty()) {
+    if (Contents* member = import_own_module(module_name + "." + std::string(node.source)))
+      return set_name(own_name, {Is::kObject, {}, member});
+  }
   const Value whole = module != nullptr ? Value{Is::kObject, {}, module} : imported(module_name);
   if (node.source == "*") {
     for (const auto& [name, value] : module != nullptr ? module->attributes : NamedValues()) {
