@@ -174,8 +174,9 @@ class SpecMaker {
                                  [&](const std::string& flag) { return contains_any(flag, names); });
     };
     if (asks_for_device_debug(settings_.cuda_flags)) return;
+    // `max` saves a tenth more of the compile, and made a simulation's kernels 55 times slower than this.
     if (context_.toolkit().has_fast_compile && !is_given({"-Ofc", "-Ofast-compile"}))
-      add(spec_.nvcc_flags, {"-Ofc=max"}, kFastProfile);
+      add(spec_.nvcc_flags, {"-Ofc=mid"}, kFastProfile);
     // A fixed number of threads: the object records it, and its bytes must not depend on the machine or on -j.
     if (context_.toolkit().has_split_compile && !is_given({"-split-compile"}))
       add(spec_.nvcc_flags, {"-split-compile=8"}, kFastProfile);
