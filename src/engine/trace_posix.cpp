@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/memory_file.h"
+#include "base/preload.h"
 #include "base/system.h"
 #include "engine/trace.h"
 
@@ -62,10 +63,7 @@ Tracing::~Tracing() {
 Command Tracing::traced(Command command) {
   program_ = command.argv[0];
   if (descriptor_ < 0) return command;
-  // Last, so that it sees what the calls of any other preloaded library come to.
-  const auto own = command.environment.find("LD_PRELOAD");
-  const std::string others = own != command.environment.end() ? own->second : environment_variable("LD_PRELOAD");
-  command.environment["LD_PRELOAD"] = others + (others.empty() ? "" : ":") + tracer_library();
+  preload_last(tracer_library(), command);
   command.environment[tracer::kVariable] = path_of_descriptor(getpid(), descriptor_);
   return command;
 }

@@ -1,5 +1,6 @@
 #include "watch/preparation.h"
 
+#include "base/preload.h"
 #include "base/system.h"
 #include "engine/traced_inputs.h"
 #include "nvcc/parking/connection.h"
@@ -90,8 +91,7 @@ uint64_t Preparation::expected_memory() const {
 Command Preparation::command_to_park() {
   Command command = wish_.command();
   Environment& variables = command.environment;
-  const std::string preloaded = environment_variable("LD_PRELOAD");
-  variables["LD_PRELOAD"] = preloaded + (preloaded.empty() ? "" : ":") + parker_library();
+  preload_last(parker_library(), command);
   variables[parker::kSocketVariable] = parked_.socket;
   const Path start = variables[parker::kStartVariable] = own(name_of(wish_.inputs.front()));
   write_file(start, start_text_);

@@ -110,6 +110,16 @@ def test_lines_in_host_checks_may_move_but_a_template_argument_may_not_change(pr
 
 
 @needs_cuda
+def test_a_kernel_edit_may_follow_a_host_edit(project):
+    project.write({"main.cu": SOURCE}).build("--arch", "90")
+    project.edit("main.cu", "*out = 2;", "*out = 3;")
+    project.build("--arch", "90")
+    project.edit("main.cu", "out, 7", "out, 8")
+    assert was_alone(project.build("--arch", "90"))
+    project.assert_equals_a_clean_build("--arch", "90")
+
+
+@needs_cuda
 def test_a_parked_cicc_takes_the_edited_kernel(project):
     with Watch(project.write({"main.cu": SOURCE}), "--why", "--arch", "90") as watch:
         watch.round()

@@ -113,8 +113,9 @@ class EditedKernels final : public ActionHandler {
   }
 
   void on_outcome(const ActionOutcome& outcome) override {
-    if (outcome.origin != Origin::kRan || !outcome.result.ok() || !outcome.result.output.empty() || !outcome.manifest)
-      return;
+    // The other shortcut, for an edit to host code, leaves the files of a whole run too.
+    const bool is_whole = outcome.origin == Origin::kRan || (outcome.origin == Origin::kShortcut && !shortcut_);
+    if (!is_whole || !outcome.result.ok() || !outcome.result.output.empty() || !outcome.manifest) return;
     const MappedFile source(source_);
     const std::optional<OwnFunctions> functions = own_functions_in(source.bytes());
     const auto is_kernel = [](const OwnFunction& function) { return !function.kernel_name.empty(); };
