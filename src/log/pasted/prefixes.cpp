@@ -16,8 +16,8 @@ const Pattern& known_prefix() {
       R"re(#\d+ \d+\.\d+(?: |$)|\d+\.\d{1,3}(?: |$)|=> => # |[A-Za-z][\w.-]*[-_]\d+ +\|(?: |$)|Step #\d+(?: - "[^"]*")?:(?: |$)|)re"
       // Ranks: torchrun, mpirun --tag-output, Ray and vLLM.
       R"re(\[(?:rank|default)\d+\]: ?|\[\d+,\d+\]<std(?:out|err)>: ?|\([\w. -]+ pid=\d+[^)]*\)(?: |$)|)re"
-      // Tools that run a build: VS Code, catkin, npm, Cargo, git, pytest, uv.
-      R"re(\[(?:build|cmake|[\w-]+:c?make)\](?: |$)|npm (?:ERR!|error)(?: |$)|cargo:warning=|remote: |E {3}|DEBUG |)re"
+      // Tools that run a build: VS Code, catkin, npm, Cargo, pipenv, git, pytest, uv.
+      R"re(\[(?:build|cmake|[\w-]+:c?make)\](?: |$)|npm (?:ERR!|error)(?: |$)|cargo:warning=|\[pipenv\.[\w.]+\]: ?|remote: |E {3}|DEBUG |)re"
       // Marks of GitHub Actions, a quotation, and MSBuild's job.
       R"re(##\[\w+\]|::error::|>(?: |$)?|(\d{1,3})(?::\d+)?>))re");
   return kPrefix;

@@ -39,6 +39,11 @@ constexpr KnownMessage kMessages[] = {
     {"Could not install packages due to", R"(No such file or directory: '([^']+\.whl)')", "there is no file {1}",
      "Give pip the wheel's true name, which holds the versions of the package and of Python. If it was to be built, "
      "see why that failed."},
+    {"tensorflow-gpu-2.12.0.tar.gz", "error|Error",
+     "tensorflow-gpu is no longer published, and tensorflow has its GPU code",
+     "Run `{install} \"tensorflow[and-cuda]\"`. On Windows, the last release for a GPU is `tensorflow<2.11`."},
+    {"fatal: repository '", R"(repository '(http\S+)' not found)", "there is no public repository {1}",
+     "Check the address. If the project has moved or is private, take a fork or a release of it."},
 };
 
 void explain_taken_name(Case& c) {

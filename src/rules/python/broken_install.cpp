@@ -34,6 +34,9 @@ constexpr KnownMessage kMessages[] = {
      "Run `conda clean --all`, and install again."},
     {"has an invalid wheel", "", "a downloaded wheel is damaged", "Download it afresh: {again --no-cache-dir}.",
      kLikely},
+    {"InvalidArchiveError", "", "a package in conda's cache is damaged", "Run `conda clean --all`, and install again."},
+    {"bin/python", R"((\S+)/bin/python[\d.]*: (?:bad interpreter: )?No such file)", "the environment {1} has no Python",
+     "Install one there first, as with `conda install python`. If the environment was moved, make it again.", kLikely},
 };
 
 // A popular tip changes `ninja -v` to `ninja --version` in PyTorch. That hides a compiler's error by compiling nothing.

@@ -170,6 +170,15 @@ constexpr KnownMessage kOtherCompiler[] = {
      "Install a newer one, and run {again --no-build-isolation CC=gcc-9 CXX=g++-9}.", kPossible},
 };
 
+constexpr const char* kNoPythonConfig = "{package} does not find python3-config, which comes with Python's headers";
+constexpr const char* kInstallHeaders = "Run `sudo apt install python3-dev`, with this Python's version in the name.";
+
+constexpr KnownMessage kNoHeaders[] = {
+    {"-config not found", R"(python[\d.]*-config not)", kNoPythonConfig, kInstallHeaders},
+    {"AssertionError", "", kNoPythonConfig, kInstallHeaders, kLikely, {}, R"(assert .*py(?:thon)?3?_config)"},
+};
+
+const RegisteredPart kNoHeadersPart({"python/headers-missing", [](Case& c) { report_known(c, kNoHeaders); }});
 const RegisteredPart kOtherCompilerPart({"host/compiler-too-old", [](Case& c) { report_known(c, kOtherCompiler); }});
 const RegisteredPart kArchitecturesPart({"cmake/architectures-empty",
                                          [](Case& c) { report_known(c, kNoArchitectures); }});

@@ -37,6 +37,11 @@ constexpr KnownMessage kMessages[] = {
     {"[WinError 32]", "Could not install|PermissionError",
      "another program, or a virus scanner, holds a file that pip must replace",
      "Close every Python of this environment, and run {again}.", kLikely},
+    {"uninstall-no-record-file", "", "pip cannot replace a package that the system installed", kOwnEnvironment},
+    {"Can not perform a '--user' install", "", "pip was told `--user`, which a virtual environment does not allow",
+     "Leave that option out, and take `user` out of what `pip config list` shows."},
+    {"PermissionError: [Errno 13]", R"(: '(/[^']*-packages/[^']*)')", "{package} writes {1}, which this user may not",
+     kOwnEnvironment, kLikely},
 };
 
 void explain(Case& c) { report_known(c, kMessages); }

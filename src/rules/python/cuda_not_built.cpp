@@ -58,6 +58,27 @@ constexpr KnownMessage kMessages[] = {
     {"cget_col_row_stats", "", "bitsandbytes fell back to its library for the CPU", kBitsandbytes, kLikely},
     {"'NoneType' object has no attribute 'c", R"(attribute 'c(?:quantize|dequantize|adam|igemm)\w+')",
      "bitsandbytes finds no library of its own that fits this CUDA and system", kBitsandbytes, kLikely},
+    {"There is no registered Platform called", "CUDA|OpenCL", "OpenMM's GPU plugin is not installed, or did not load",
+     "Run `{install} \"openmm[cuda12]\"`. `Platform.getPluginLoadFailures()` says why a plugin did not load.", kLikely},
+    {"Unsupported device target GPU", "", "this MindSpore is the one for the CPU, or does not find its CUDA",
+     "Install its build for your CUDA, and put that CUDA's lib64 in LD_LIBRARY_PATH.", kLikely},
+    {"no platforms that are instances of gpu", "", "jax is installed without its CUDA plugin, or sees no GPU",
+     "Run `{install} --upgrade \"jax[cuda12]\"`.", kLikely},
+    {"with arguments from the 'CUDA' backend", R"(Could not run '(?:[^aq]\w*|a[^t]\w*)::)", kCpuOnly, kRebuild,
+     kLikely},
+    {"No operator found for 'memory_efficient", "", "this xformers has no kernel for this GPU and PyTorch",
+     "Install the wheel for this PyTorch: {rebuild}. The lines below the error give each kernel's reason.", kPossible,
+     "xformers"},
+    {"CUDA SETUP: Setup Failed", "", "bitsandbytes finds no library of its own that fits this CUDA and system",
+     kBitsandbytes, kLikely},
+    // Each package has words of its own for this.
+    {": ",
+     R"((?i)^\S*(?:Error|Exception): [^.]{0,60}(?:device \W?(?:gpu|cuda)\W? is not supported|(?:no|without) (?:cuda|gpu) support|)"
+     R"((?:cuda|gpu) (?:support|backend|extensions?|kernels?|ops) (?:is |was |are )?(?:not (?:enabled|available|built|compiled|installed)|disabled|unavailable)))",
+     "the build of {package} that is installed has no GPU code",
+     "Uninstall it, and install its build for CUDA, whose name often ends in `-gpu` or `-cu12`. If there is none, with "
+     "CUDA_HOME set run {rebuild}.",
+     kLikely},
 };
 
 constexpr KnownMessage kLightgbm[] = {

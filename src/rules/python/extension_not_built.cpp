@@ -1,4 +1,5 @@
 #include "rules/python/support/import_fault.h"
+#include "rules/python/support/known_packages.h"
 #include "rules/python/support/module_origin.h"
 
 namespace gpumake::rules::python_extension_not_built {
@@ -27,6 +28,15 @@ constexpr KnownMessage kMessages[] = {
      "Run `{install} ninja`, and start the program with `gpumake exec --` in front, which gives it a toolkit and "
      "explains the compiler's error.",
      kPossible},
+    {"Tried to instantiate class", R"(class '([\w.]+)')", "the library that has {1} was not built, or did not load",
+     "Import its package first. If that does not help, run {rebuild}.", kLikely},
+    {"Error: ",
+     R"((?i)^\S*Error: [^.]{0,40}(?:(?:pre-?compiled|native|compiled) \w+ (?:for \S+ )?(?:is|are) not (?:available|found)|is not (?:correctly|properly) (?:installed|built|compiled)))",
+     "the compiled part of {package} is not installed or did not load, and the import's error was hidden",
+     "Install its build for your CUDA, with the CUDA libraries that it names: {rebuild}. `gpumake doctor --python` "
+     "says "
+     "why one that is installed does not load.",
+     kLikely},
 };
 
 // A package that searches for its library itself, and says that it finds none, or trips over that.
@@ -42,7 +52,7 @@ bool is_failed_search(const Case& c, const Message& message) {
   if (matches(message.text, "(?i)(?:not|unable to|failed to) (?:find|locate)") &&
       matches(text_from(c, message, 4), R"(/lib\w+\.so\b)"))
     return !matches(text_from(c, message, 4), "libcu|libnv");
-  if (says_so) return !matches(message.text, "(?i)driver|nvvm|cudnn|libcuda|ffmpeg");
+  if (says_so) return !matches(message.text, "(?i)driver|nvvm|cudnn|libcuda|ffmpeg|cublas|cudart|cufft|nvrtc");
   return is_raised && matches(message.text, "StopIteration|IndexError|'NoneType' object") &&
          matches(text_before(c, message, 3), R"(glob\(|find_spec|\.origin\b|load_library|\.so\b|\b_C\b)") &&
          !calling_package(c, message, {"torch"}).empty();
@@ -87,6 +97,29 @@ void explain_empty_cache(Case& c) {
       .unsure(kLikely);
 }
 
+// `try: from ._C import *` with a silent `except` leaves the names undefined until they are used.
+void explain_undefined_name(Case& c) {
+  const auto name_in = [](const Message& message) {
+    return message.says("NameError") ? captured(message.text, R"(NameError: (?:global )?name '(\w+)' is not)") : "";
+  };
+  const Messages messages = c.where([&](const Message& each) {
+    const Paths frames = name_in(each).empty() ? Paths() : frames_before(c, each);
+    return !frames.empty() && !installed_package_of(frames.back()).empty();
+  });
+  if (messages.empty()) return;
+  const std::string package = calling_package(c, *messages.front());
+  const Cures cures = cures_for(c);
+  report_python(c, messages,
+                fmt::format("{} uses {} from an import that failed unseen: its compiled module did not load, or an "
+                            "optional package is missing",
+                            package, name_in(*messages.front())))
+      .advise(
+          fmt::format("Run that import alone to see its error. A compiled module must fit this PyTorch and CUDA: {}. "
+                      "If the import is missing from the file, take another release.",
+                      cures.rebuild(package)))
+      .unsure(kPossible);
+}
+
 void explain(Case& c) {
   explain_empty_cache(c);
   for (const ImportFault& fault : import_faults(c, {ImportCause::kNeverBuilt})) {
@@ -108,10 +141,16 @@ void explain(Case& c) {
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kInstalledUnbuilt})) {
     const std::string package = fault.wanted == fault.top ? fault.caller : fault.top;
+    const bool may_be_separate = fault.wanted == fault.top && !contains(lower_case(fault.top), lower_case(package)) &&
+                                 known_package(fault.top) == nullptr;
     report_python(c, fault.messages,
                   fmt::format("{} was installed without its compiled module `{}`, or with one for another Python",
                               package, fault.wanted))
-        .advise(fmt::format("With CUDA_HOME set, build it: {}.{}", cures_for(c).rebuild(package), remark_on(package)))
+        .advise(fmt::format(
+            "With CUDA_HOME set, build it: {}.{}{}", cures_for(c).rebuild(package), remark_on(package),
+            may_be_separate
+                ? " If that module is a package of its own, install the release of it that the README names."
+                : ""))
         .unsure(fault.confidence);
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kJitFailed})) {
@@ -126,6 +165,7 @@ void explain(Case& c) {
   }
   report_known(c, kMessages);
   explain_failed_search(c);
+  explain_undefined_name(c);
 }
 
 const Registered kRule({

@@ -4,6 +4,8 @@ namespace gpumake::rules::python_installer_too_old {
 
 constexpr const char* kUpgrade = "Run `{install} --upgrade pip setuptools wheel`, then {again}.";
 constexpr const char* kEditable = "this pip or setuptools is too old for an editable install from pyproject.toml";
+constexpr const char* kAncient = "this pip is older than version 6, and does not take today's wheels";
+constexpr const char* kNewPip = "Run `{install} --upgrade pip`, or make an environment with a current Python.";
 
 constexpr KnownMessage kMessages[] = {
     {"missing the 'build_editable' hook", "", kEditable, kUpgrade},
@@ -28,6 +30,13 @@ constexpr KnownMessage kMessages[] = {
     {"does not provide the extra", R"((jax) \S+ does not provide the extra '(cuda\w*)')",
      "this Python gets only an old {1}, which has no `{2}`",
      "Make an environment with a newer Python, as in `uv venv --python 3.12`.", kLikely},
+    {"metadata ", "(?i)(?:produced metadata for project name |metadata has ')unknown",
+     "this pip or setuptools is too old to read the package's name from pyproject.toml", kUpgrade, kLikely},
+    {"--single-version-externally-managed not recognized", "", "setuptools is missing or too old", kUpgrade, kLikely},
+    {"Could not find any downloads that satisfy", "", kAncient, kNewPip, kLikely},
+    {"No distributions at all found for", "", kAncient, kNewPip, kLikely},
+    {"invalid command 'develop'", "", "setup.py uses distutils alone, which has no editable install",
+     "Run `{install} --no-build-isolation -e .` in its place.", kLikely},
 };
 
 void explain(Case& c) { report_known(c, kMessages); }

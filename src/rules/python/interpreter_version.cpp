@@ -30,6 +30,9 @@ constexpr KnownMessage kMessages[] = {
     {"Cannot install on Python version", R"(only versions (\S+) are)", "{package} needs Python {1}", kOlderPython},
     {"symbol not found in flat namespace", R"(namespace \(?'?_(_?Py\w+))",
      "{package} was written or built for another Python: this one has no `{1}`", kOlderPython, kLikely},
+    {"Error: ",
+     R"((?i)^\S*Error: [^.]{0,40}(?:not (?:yet )?supported (?:on|for|with) python (3\.\d+)|python (3\.\d+)\+? (?:is )?not (?:yet )?supported))",
+     "{package} does not support Python {1}{2}", kOlderPython},
 };
 
 void report_on(Case& c, const ImportFault& fault) {

@@ -15,6 +15,8 @@ constexpr KnownMessage kMessages[] = {
      "{1} is not installed in the interpreter that ran", "Run `{install} \"{1}{2}\"`."},
     {"Cannot find command 'git'", "", "pip needs git for this requirement, and it is not on PATH",
      "Install git, as with `conda install git` or `sudo apt install git`."},
+    {"while executing command git", "", "pip needs git for this requirement, and it is not on PATH",
+     "Install git, as with `conda install git` or `sudo apt install git`."},
     {"CMake must be installed", "", "the build of {package} needs CMake, which is not on PATH",
      "Run `{install} cmake`, then {again --no-build-isolation}."},
     {"Problem with the CMake installation", "", "the build of {package} cannot run CMake",
@@ -35,7 +37,28 @@ constexpr KnownMessage kMessages[] = {
      "Run `{install} {1}`, then {again --no-build-isolation}."},
     {", which is not installed", R"(^([\w.-]+) \S+ requires ([\w.-]+)([\w.,<>=!~]*?),? which)",
      "{1} requires {2}, which is not installed", "Run `{install} \"{2}{3}\"`.", kPossible},
+    {"does not provide the extra", R"((\S+ \S+) does not provide the extra '([\w-]+)')",
+     "{1} has no extra `{2}`, so pip installed nothing for it",
+     "Install that part's own package, which the README names, or take a release that has the extra.", kPossible},
+    {"CMake is not installed", "", "the build of {package} needs CMake, which is not on PATH",
+     "Install it, as with `conda install cmake` or `sudo apt install cmake`, and run {again}."},
+    {"the Rust package manager, is not installed", "",
+     "no wheel of {package} fits this Python, and its sources need Rust",
+     "Take a Python or a release that has a wheel, as with {upgrade}, or install Rust."},
+    {"is not in the ", R"(KeyError: .*?(\w+) is not in the ([\w: ]+) registry)",
+     "nothing has registered {1}, so the code that has it is not installed or not imported",
+     "Run `{install} -e .` in the project, after removing another copy of the package that it extends. Or name its "
+     "module in the configuration's `custom_imports`.",
+     kLikely},
 };
+
+// Helpers of a setup.py have names like these, or the package's own with an ending.
+bool is_left_out_of_archive(const Case& c, const ImportFault& fault) {
+  const std::string package = package_being_built(c, *fault.messages.front());
+  return c.log.saying(".tar.gz") != nullptr && known_package(fault.top) == nullptr &&
+         (matches(fault.top, R"(^_?(?:scripts?|tools|utils?|build_\w+|setup_\w+|\w+_(?:setup|build)\w*|version)$)") ||
+          (!package.empty() && normalised_package_name(fault.top).starts_with(package + "-")));
+}
 
 void report_for_build(Case& c, const ImportFault& fault) {
   const Message& message = *fault.messages.front();
@@ -50,6 +73,15 @@ void report_for_build(Case& c, const ImportFault& fault) {
         .advise(fmt::format(
             "Clone it, and run `{}` there. An embedded Python ignores that variable: add the folder to its ._pth file.",
             cures.with_settings("PYTHONPATH=.", cures.pip("install", "--no-build-isolation ."))))
+        .unsure(kLikely);
+    return;
+  }
+  if (is_left_out_of_archive(c, fault)) {
+    report_python(c, fault.messages,
+                  fmt::format("setup.py imports {}, which looks like a file that its source archive lacks", fault.top))
+        .advise(fmt::format("Take another release, or clone its repository and run `{}` there. If {} is a package, "
+                            "install it first.",
+                            cures.pip("install", "--no-build-isolation ."), fault.top))
         .unsure(kLikely);
     return;
   }
@@ -72,9 +104,9 @@ std::string advice_for(const Case& c, const ImportFault& fault) {
   const bool is_unknown = cures_for(c).source_of(fault.top).empty();
   if (is_unknown && !cures_for(c).source_of(fault.caller).empty()) {
     return fmt::format(
-        "{} imports it, and is incomplete, out of date, or installed without an optional part. Run {}, or see its "
-        "README.",
-        fault.caller, cures_for(c).install(fault.caller, "--upgrade"));
+        "{} imports it without requiring it. Install the package that has that module, which its README or extras "
+        "name. If it is a part of {} itself, run {}.",
+        fault.caller, fault.caller, cures_for(c).install(fault.caller, "--upgrade"));
   }
   return advice_on_missing_module(c, fault.top);
 }

@@ -29,12 +29,14 @@ constexpr KnownMessage kMessages[] = {
      "See that `nvidia-smi` shows one, and that CUDA_VISIBLE_DEVICES names it. A container needs `--gpus all`.",
      kLikely},
     {"Error: ",
-     R"((?i)^\S*Error: (?:[^.]{0,40}(?:cuda|gpu) (?:is )?(?:not |un)available|[^.]{0,40}no (?:nvidia |cuda )?(?:gpu|accelerator)s? (?:found|detected|available)|[^.]{0,30}requires (?:an? )?(?:nvidia |cuda )?gpu))",
+     R"((?i)^\S*Error: (?:[^.]{0,40}(?:cuda|gpu) (?:is )?(?:required but )?(?:not |un)available|[^.]{0,40}no (?:nvidia |cuda )?(?:gpu|accelerator)s? (?:found|detected|available)|[^.]{0,30}requires (?:an? )?(?:nvidia |cuda )?gpu))",
      "{package} sees no GPU", kCheck, kLikely},
     {"CUDA driver initialization failed", "", "PyTorch cannot start the NVIDIA driver", kCheck, kLikely},
     {"Not implemented on the CPU", "Error: ", "the operator exists only for a GPU, and got a tensor on the CPU",
      "Move the model and its input to `cuda`. `gpumake doctor --python` says whether PyTorch can use the GPU.",
      kLikely},
+    {"AssertionError: Invalid device id", "", "the program asks for more GPUs than PyTorch sees",
+     "Give it only those that `nvidia-smi` and CUDA_VISIBLE_DEVICES show, counted from 0."},
 };
 
 void explain(Case& c) {

@@ -1,3 +1,4 @@
+#include "rules/dependency/support.h"
 #include "rules/python/support/import_fault.h"
 #include "rules/python/support/known_packages.h"
 
@@ -7,6 +8,10 @@ constexpr const char* kOtherPython =
     "Make an environment with such a Python, which `uv venv --python` can fetch, or take another release.";
 constexpr const char* kNvidiasPythons =
     "Use Linux or WSL 2, and a Python that it has wheels for, as in `uv venv --python 3.10` or 3.12.";
+constexpr const char* kOtherChannel =
+    "Add its maker's channel with `-c`, loosen the version, or use pip. Many GPU packages have builds only for Linux "
+    "on "
+    "x86-64, so Windows needs WSL 2.";
 constexpr const char* kConda =
     "Make an environment with a Python that it has builds for (`conda search --info` lists them), add its maker's "
     "channel with `-c`, or use pip.";
@@ -18,19 +23,22 @@ constexpr KnownMessage kMessages[] = {
      "{1} needs Python {3}, and this is {2}", kOtherPython},
     {"UnsatisfiableError", R"(- (?:\S+::)?([\w.-]+)\S* -> python)",
      "the channels have no build of {1} for this environment's Python", kConda},
-    {"PackagesNotFoundError", R"(- ([\w.=*<>-]+))", "the channels have no {1} for this platform",
-     "Add its maker's channel with `-c`, loosen the version, or use pip."},
+    {"PackagesNotFoundError", R"(- ([\w.=*<>-]+))", "the channels have no {1} for this platform", kOtherChannel},
     {"ResolvePackageNotFound", R"(- ([\w.=*<>-]+))", "the channels have no {1} for this platform",
-     "Drop the build string or the version from environment.yml, or add its maker's channel."},
+     "Drop the build string or the version from environment.yml, or add its maker's channel. A file that was exported "
+     "on one system does not fit another."},
     {"nothing provides ", R"(nothing provides (?:requested )?(\S+))", "the channels have no {1} for this platform",
-     "Add its maker's channel with `-c`, or loosen the version."},
+     kOtherChannel},
     {"UnsatisfiableError", "", "the channels have no builds that fit each other and this environment", kConda, kLikely},
     {"Could not solve for environment specs", R"(([\w.-]+)[^a-z]* does not exist)",
-     "the channels have no {1} for this platform", "Add its maker's channel with `-c`, or install it with pip."},
+     "the channels have no {1} for this platform", kOtherChannel},
     {"Could not solve for environment specs", "",
      "the channels have no builds that fit each other and this environment", kConda, kLikely},
     {"doesn't have a source distribution or wheel for the current platform", R"('([\w.=+-]+))",
      "{1} has no wheel for this Python and platform", kOtherPython},
+    {"No solution found when resolving", R"(([\w.=<>+-]+)\s+ha(?:s|ve)\s+no\s+wheels\s+with\s+a\s+matching\s+platform)",
+     "{1} has no wheel for this platform",
+     "Use one that it has wheels for. If those are `manylinux` ones, this glibc is too old: use a newer container."},
     {"No solution found when resolving", R"(([\w.=<>+-]+)\s+ha(?:s|ve)\s+no\s+wheels\s+with)",
      "{1} has no wheel for this Python and platform", kOtherPython},
     {"No solution found when resolving", R"(there\s+(?:is|are)\s+no\s+versions?\s+of\s+([\w.=<>+-]+))",
@@ -41,17 +49,13 @@ constexpr KnownMessage kMessages[] = {
      "a requirement needs Python{1}", kOtherPython},
     {"Unable to find installation candidates for", R"(for ([\w.-]+))", "{1} has no wheel for this Python and platform",
      kOtherPython},
-    {"placeholder p", "(?i)nvidia", "the index has only a placeholder for {package}",
-     "Run {again --extra-index-url https://pypi.nvidia.com}. If you did, it has no wheel for this Python "
-     "and platform: many are only for Linux.",
-     kLikely},
     {"Could not find suitable distribution for", R"(parse\('([\w.-]+))",
      "setup.py requires {1}, which is not installed and has no file in the index for this Python",
      "Install {1} first, as the project's README says. Then run `{install} .` in place of setup.py.", kLikely},
     {"has inconsistent name", R"(expected '([\w.-]+)', but ?metadata has '([\w.-]+-cu(?:da)?\d+x?)')",
      "{1} is published under a name for each CUDA, such as {2}", "Run `{install} {2}`, with the number of your CUDA.",
      kLikely},
-    {"has inconsistent name", R"(expected '([\w.-]+)')",
+    {"has inconsistent name", R"(expected '([\w.-]+)', but ?metadata has '(?:[^uU]|.[^nN]))",
      "{1} has no wheel for this Python and platform, and its source archive is another package's",
      "Use a Python and platform that it has wheels for, or install it with conda.", kLikely},
     {"Could not fetch URL", R"(/([\w.-]+)/: 40[34] Client Error)", "the index that pip was given has no {1}",
@@ -66,7 +70,7 @@ constexpr KnownMessage kMessages[] = {
     {"RuntimeError: Bad params", "", "NVIDIA has no wheel of {package} for this Python and platform", kNvidiasPythons,
      kLikely},
     {"PackagesNotFoundError", "not available from", "the channels do not have a package for this platform",
-     "Add its maker's channel with `-c`, loosen the version, or use pip.", kLikely},
+     kOtherChannel, kLikely},
     {"Error: ",
      R"((?i)^\S*Error: [^.]{0,40}(?:unsupported cuda version|cuda version \S+ is not supported|no (?:pre-?built|precompiled) (?:wheel|binar)))",
      "{package} has no build for this version of CUDA",
@@ -75,8 +79,18 @@ constexpr KnownMessage kMessages[] = {
      kLikely},
 };
 
+// NVIDIA's packages are wheels on its own index, and on the public one archives that only fetch or name them.
+bool is_nvidias_stub(const std::string& name) {
+  return matches(name, R"(^(?:nvidia-(?:cu|dali|nccl|tensorrt|tensorflow)|tensorrt)|-cu1\d$)");
+}
+
 bool is_named_for_cuda(const std::string& name) {
   return matches(name, R"(^nvidia[-_]|[-_](?:cu|cuda)\d+x?$|[-_]gpu$)");
+}
+
+// Wheels name the oldest glibc that they run on, and those for GPUs have asked for 2.28 since about 2024.
+bool has_old_glibc(Case& c) {
+  return log_mentions(c, R"(glibc-?2\.(?:1\d|2[0-7])\b|\.el7\.|platform tag \(e\.g\., .manylinux_2_(?:1\d|2[0-7])_)");
 }
 
 // Wheels come late for a new Python, and stop for an old one.
@@ -85,7 +99,8 @@ std::string advice_on_python(const Case& c) {
   const bool is_old_pip = c.log.saying("(from versions: )") != nullptr;
   return fmt::format(
       "{} a 64-bit Python that it has wheels for, most often {} (`uv venv --python 3.{}`). Many GPU packages have them "
-      "only for Linux on x86-64, so Windows needs WSL 2, and a Jetson NVIDIA's own wheels for its JetPack.",
+      "only for Linux on x86-64, so Windows needs WSL 2, and a Jetson NVIDIA's own wheels for its JetPack. Recent ones "
+      "need glibc 2.28 or later.",
       is_old_pip ? fmt::format("Run `{}`, since an old pip does not take new wheels, and use",
                                cures_for(c).pip("install", "--upgrade pip"))
                  : "Use",
@@ -110,7 +125,7 @@ std::string advice_without_versions(const Case& c, const std::string& name) {
         "`-i` and `--index-url` hide every other index, and that one has none. If {} is a public package, run {}.{} If "
         "it is the right index: {}",
         name, plainly, remark_on(name), advice_on_python(c));
-  if (matches(name, R"(^cupy-cuda\d+$)"))
+  if (matches(name, R"(^cupy[-_]cuda\d*$)"))
     return fmt::format(
         "That name has wheels only for old Pythons, and none for macOS. Run `{}`, with the major version of your CUDA.",
         cures.pip("install", "cupy-cuda12x"));
@@ -124,16 +139,53 @@ std::string advice_without_versions(const Case& c, const std::string& name) {
   if (known != nullptr || is_named_for_cuda(name) || c.log.saying("pip subprocess to install") != nullptr)
     return fmt::format("{} If the command has `--no-index` or `--index-url`, first run {}.", advice_on_python(c),
                        plainly);
-  return fmt::format(
+  const std::string if_not_in_index = fmt::format(
       "If it is one of the project's own extensions, no index has it: run `{}` in the folder that has its "
-      "setup.py. Otherwise check the name, and use its maker's own index or repository. If the index has it: {}",
-      cures.pip("install", "--no-build-isolation ."), advice_on_python(c));
+      "setup.py. Otherwise check the name, and use its maker's own index or repository.",
+      cures.pip("install", "--no-build-isolation ."));
+  // `pip freeze` lists a project's own extensions too, each with its version.
+  if (c.log.saying(name + "==") != nullptr)
+    return fmt::format("{} If the index has it: {}", if_not_in_index, advice_on_python(c));
+  return fmt::format("{} {}", advice_on_python(c), if_not_in_index);
+}
+
+// Where pip found no version at all, the name or the system may tell why.
+bool explain_by_name(Case& c, const Messages& messages, const std::string& name) {
+  const Cures cures = cures_for(c);
+  const KnownPackage* meant = known_package(name) == nullptr ? known_package_spelt_like(name) : nullptr;
+  if (meant != nullptr) {
+    report_python(c, messages, fmt::format("the package is named {}, not {}", meant->name, name))
+        .advise(fmt::format("Run {}.", cures.install(std::string(meant->name))))
+        .unsure(kLikely);
+  } else if (installs_everywhere(normalised_package_name(name))) {
+    report_python(c, messages,
+                  fmt::format("pip did not look for {} in the public index: `--no-index` or `--index-url` hides that, "
+                              "or it cannot be reached",
+                              name))
+        .advise(fmt::format("Run `{}` without those options, then {}.", cures.pip("install", name),
+                            install_again(c, *messages.front(), {.options = "--no-build-isolation"})))
+        .unsure(kLikely);
+  } else if (has_old_glibc(c)) {
+    report_python(c, messages, fmt::format("this system's glibc is too old for the wheels of {}", name))
+        .claim(c.saying({"No solution found when resolving"}))
+        .advise("Use a container or a system with a newer one, or install it with conda, or take an older release.")
+        .unsure(kLikely);
+  } else if (is_nvidias_stub(name) && c.log.saying("pypi.nvidia.com") == nullptr) {
+    report_python(c, messages, fmt::format("the index has no wheel of {} for this Python and platform", name))
+        .advise(fmt::format("NVIDIA has its own: run `{}`. If that has none either: {}",
+                            cures.pip("install", "--extra-index-url https://pypi.nvidia.com " + name), kNvidiasPythons))
+        .unsure(kLikely);
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void explain_pip(Case& c) {
   const Messages messages = c.saying(
       {"Could not find a version that satisfies", "Could not find a final version", "No matching distribution found"});
-  if (messages.empty()) return;
+  // pip discarded what it had found, and has said why.
+  if (messages.empty() || (messages.front()->says("(unavailable)") && c.log.saying("metadata has") != nullptr)) return;
   const std::string text = text_from(c, *messages.front(), 2);
   const std::string wanted = captured(text, R"((?:the requirement|found for) ([\w.\[\],<>=!~+*-]+))");
   const std::string name = captured(wanted, R"(^([\w.-]+))");
@@ -143,6 +195,8 @@ void explain_pip(Case& c) {
       fmt::format("for {} on this platform", python ? "Python " + python->text() : "this Python");
   const std::string build = captured(wanted, R"(\+(cu\d+|cpu)\b)");
   const bool has_versions = !versions.empty() || !build.empty();
+  const bool has_none = !has_versions && (wanted == name || matches(text, R"(from versions: (?:none)?\))"));
+  if (has_none && explain_by_name(c, messages, name)) return;
   Report& report =
       report_python(c, messages,
                     has_versions ? fmt::format("the index has no version {} {}", wanted, for_python)
@@ -219,20 +273,29 @@ void explain_empty_release(Case& c) {
 void explain_refusing_archive(Case& c) {
   const bool is_first_release = !last_captured(c, ".tar.gz", R"(-(0\.0\.[01])(?:\.\w+)?\.tar\.gz)").empty();
   const Messages messages = c.where([&](const Message& each) {
+    if (each.says_any({"placeholder project", "placeholder package", "open(\"ERROR.txt\""})) return true;
     return is_exception(each) && is_in_build_script(c, each) &&
            (each.says("should not be installed") || (is_first_release && contains(text_before(c, each, 1), "raise ")));
   });
-  if (messages.empty() || c.log.saying("placeholder project") != nullptr) return;
-  report_python(c, messages, "pip took a placeholder, which only reserves the package's name")
-      .advise(
-          "Upgrade pip, and add its maker's index with `--extra-index-url` as its README says. If you did, it has no "
-          "wheel for this Python and platform: many are only for Linux.")
+  if (messages.empty()) return;
+  std::string package = last_captured(c, ".tar.gz", R"(.*[ /]([A-Za-z][\w.-]*?)-\d[\w.]*\.tar\.gz)");
+  if (package.empty()) package = package_being_built(c, *messages.front());
+  const Cures cures = cures_for(c);
+  const bool is_nvidias = c.log.saying("NVIDIA Python Package Index") != nullptr || is_nvidias_stub(package);
+  const std::string makers =
+      is_nvidias && !package.empty()
+          ? fmt::format("`{}`", cures.pip("install", "--extra-index-url https://pypi.nvidia.com " + package))
+          : cures.install_makers_build(package);
+  const std::string first = makers.empty()
+                                ? "Upgrade pip, and add its maker's index with `--extra-index-url` as its README says."
+                                : fmt::format("Run {}.", makers);
+  report_python(c, messages,
+                fmt::format("pip found no wheel of {} that fits, and took the placeholder that reserves its name",
+                            package.empty() ? "the package" : package))
+      .claim(c.where([](const Message& each) { return is_exception(each) && each.says("RuntimeError"); }))
+      .advise(fmt::format("{} If you did, none fits this Python and platform, or the other requirements. {}", first,
+                          kNvidiasPythons))
       .unsure(kLikely);
-}
-
-// NVIDIA's packages are wheels on its own index, and on the public one archives that only fetch or name them.
-bool is_nvidias_stub(const std::string& name) {
-  return matches(name, R"(^(?:nvidia-(?:cu|dali|nccl|tensorrt|tensorflow)|tensorrt)|-cu1\d$)");
 }
 
 // Whatever stopped that build, it was not meant to happen.
@@ -245,7 +308,7 @@ void explain_needless_build(Case& c) {
     return (has_own_wheels(package) || is_nvidias_stub(package)) &&
            each.says_any({" ... error", "status 'error'", "subprocess-exited-with-error", "Command errored out"});
   });
-  if (failed == c.log.messages.end()) return;
+  if (failed == c.log.messages.end() || c.log.saying("ERROR.txt") != nullptr) return;
   const Cures cures = cures_for(c);
   if (is_nvidias_stub(package)) {
     report_python(c, {&*failed},
@@ -288,8 +351,8 @@ void explain_cancelled_build(Case& c) {
 
 void explain(Case& c) {
   explain_cancelled_build(c);
-  explain_needless_build(c);
   explain_refusing_archive(c);
+  explain_needless_build(c);
   explain_empty_release(c);
   explain_pip(c);
   report_known(c, kMessages);

@@ -37,6 +37,10 @@ constexpr KnownMessage kWantsToolkit[] = {
      "Use the CUDA version that this release names, or take its wheels, as with `{install} \"jax[cuda12]\"`, which "
      "need no build.",
      kLikely},
+    {"error invoking 'nvcc", "", "{package} compiles with nvcc while it runs, and that is not on PATH",
+     "Install a CUDA toolkit, and put its `bin` folder on PATH."},
+    {"Permission denied: '", R"(denied: '(\S*nvcc)')", "the build may not start {1}",
+     "Set CUDA_HOME to the one folder that holds bin/nvcc, of a toolkit that this user may read.", kLikely},
 };
 
 constexpr const char* kNoGpu = "the build of {package} asks PyTorch for a GPU, and it sees none";
@@ -49,6 +53,10 @@ constexpr KnownMessage kWantsGpu[] = {
     {"AssertionError", "", kNoGpu, kShowGpu, kLikely, {}, R"(assert torch\.cuda\.is_available\(\))"},
     {"Error: ",
      R"((?i)^\S*Error: (?:Found no NVIDIA driver|No CUDA GPUs|[^.]{0,30}(?:cuda|gpu) (?:is )?(?:not |un)avail))",
+     kNoGpu, kShowGpu, kLikely},
+    {": ",
+     R"((?i)^\S*(?:Error|Exception): [^.]{0,40}(?:cpu\W?(?:version|only|mode|build)[\w ]* not (?:implemented|supported)|)"
+     R"((?:requires?|needs?|only supports?) (?:an? )?(?:nvidia |cuda )?(?:gpu|cuda\W*$)|(?:cuda|gpu) is required|no (?:cuda |nvidia )?(?:device|gpu)))",
      kNoGpu, kShowGpu, kLikely},
 };
 

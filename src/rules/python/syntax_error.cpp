@@ -4,7 +4,7 @@ namespace gpumake::rules::python_syntax_error {
 
 void explain(Case& c) {
   const Messages messages = c.where([](const Message& message) {
-    return starts_with_any(message.text, {"SyntaxError: ", "IndentationError: ", "TabError: "});
+    return message.says_any({"SyntaxError: ", "IndentationError: ", "TabError: "}) && is_exception(message);
   });
   const Paths frames = messages.empty() ? Paths() : frames_before(c, *messages.front());
   if (frames.empty()) return;

@@ -1,3 +1,4 @@
+#include "rules/dependency/support.h"
 #include "rules/python/support/known_messages.h"
 
 namespace gpumake::rules::python_torch_cpu_only {
@@ -29,17 +30,35 @@ bool is_cpu_build(const Case& c) {
   return version_of_package(c, "torch").ends_with("+cpu");
 }
 
+// PyTorch 1.10.0 parses its own CUDA version without looking whether it has one.
+constexpr KnownMessage kBareTrip[] = {
+    {"TypeError: expected string or bytes-like object",
+     "",
+     "the build trips over a version that is None, as that of CUDA is in a PyTorch for the CPU",
+     "If `torch.version.cuda` is None, run `{cuda_torch}`, then {again --no-build-isolation}.",
+     kPossible,
+     {},
+     "setup.py|_check_cuda_version"},
+};
+
 void explain(Case& c) {
   Messages messages = c.where([&](const Message& message) {
     return !is_quoted_code(message) &&
            (trips_over_no_cuda(c, message) || states_no_cuda(message) || may_follow(message));
   });
+  if (messages.empty()) report_known(c, kBareTrip);
   if (messages.empty() || c.log.facts.is_macos) return;
   const bool says_so = std::ranges::any_of(
       messages, [&](const Message* each) { return trips_over_no_cuda(c, *each) || states_no_cuda(*each); });
   if (!says_so && !is_cpu_build(c)) return;
   const std::string version = version_of_package(c, "torch");
   const std::optional<Version> cuda = c.log.facts.driver_cuda ? c.log.facts.driver_cuda : c.cuda();
+  if (log_mentions(c, R"(pip-build-env-\S*site-packages.torch\W)")) {
+    report_python(c, messages, "pip gave the build a PyTorch of its own, which is for the CPU only")
+        .advise(fmt::format("With a CUDA build installed, as by `{}`, run {}.", cures_for(c).install_torch_for(cuda),
+                            build_again(c, *messages.front())));
+    return;
+  }
   report_python(c, messages,
                 fmt::format("the PyTorch that is installed{} is a build for the CPU only",
                             version.empty() ? "" : ", " + version + ","))

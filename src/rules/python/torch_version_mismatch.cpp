@@ -42,7 +42,7 @@ constexpr KnownMessage kMessages[] = {
     {"cannot open shared object", R"(lib(?:c10|torch)_hip\.so)",
      "{package} was built for a PyTorch for ROCm, and another is installed",
      "Install it from the index that PyTorch came from: {rebuild}."},
-    {"Symbol not found: __Z", R"(Symbol not found: __Z(?:[A-Z]*(?:3c10|2at|5torch)|\d+THP))",
+    {"Symbol not found: __Z", R"(Symbol not found: __Z(?:[A-Z]*(?:3c10|2at|5torch|6caffe2)|\d+THP))",
      "{package} was built for another PyTorch than the one installed", kRebuild},
     {"Failed to register operator torchvision", "", "torchvision was built for another PyTorch than the one installed",
      kRebuild, kLikely, "torchvision"},

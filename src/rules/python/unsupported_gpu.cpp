@@ -19,6 +19,11 @@ constexpr KnownMessage kMessages[] = {
      "Leave it out where it is optional, or take an older release. If the build only saw another GPU or none, set "
      "TORCH_CUDA_ARCH_LIST for yours.",
      kLikely},
+    {" SM", R"(Unsupported SM: 0x|Target GPU SM \d+ is not supported)",
+     "this release of TensorRT does not support the GPU",
+     "Take one that does: `{install} \"tensorrt<10\"` for a GPU older than Turing, and the latest for a new one."},
+    {"do not support efficient", R"(Requested (\w+) compute type)", "this GPU or CPU cannot compute in {1}",
+     "Pass `compute_type=\"int8\"` or `\"float32\"`."},
 };
 
 const RegisteredPart kPart({"python/unsupported-platform", [](Case& c) { report_known(c, kMessages); }});

@@ -28,7 +28,7 @@ constexpr KnownMessage kMessages[] = {
      "setup.py reads Python's compiler flags, which it has only on Unix",
      "Delete the lines about `OPT` from setup.py, which only silence a warning. Or use WSL 2."},
     {"Error: ",
-     R"((?i)^\S*Error: [^.]{0,60}(?:windows is not (?:yet |currently )?supported|not (?:yet |currently )?support(?:ed on)? windows|only (?:supported|available|works) on linux))",
+     R"((?i)^\S*Error: [^.]{0,60}(?:windows (?:is )?not (?:yet |currently )?supported|not (?:yet |currently )?support(?:ed on)? windows|only (?:supported|available|works) on linux))",
      "{package} does not work on this system", kUseLinux},
     {"DLL load failed", "not a valid Win32|不是有效的 Win32",
      "a DLL that {package} loads is for another processor or system, or is damaged", kOtherBits, kLikely},
@@ -67,7 +67,10 @@ void explain(Case& c) {
   report_known(c, kMessages);
   // CUDA's own "an illegal instruction was encountered" is in lower case.
   if (c.log.saying("import ") != nullptr || c.log.saying("python") != nullptr) report_known(c, kCrashes);
-  const Messages messages = c.where([](const Message& message) {
+  const Messages messages = c.where([&](const Message& message) {
+    if (is_exception(message) && matches(message.text, R"(: .*\b(?:CUDA|[CG]PU|nvcc)\b)") &&
+        is_in_build_script(c, message))
+      return true;
     return !is_quoted_code(message) &&
            message.says_any({"CUDA_HOME environment variable is not set", "nvcc was not found",
                              "bare_metal_version' is not", "Torch not compiled with CUDA"});
@@ -84,7 +87,7 @@ const Registered kRule({
     .repair = "Leave it out where it is optional, or use a machine that it supports.",
     .avoid = "Other versions of CUDA or PyTorch.",
     .explain = explain,
-    .supersedes = {"python/torch-cpu-only", "link/*", "runtime/library-not-found"},
+    .supersedes = {"python/torch-cpu-only", "python/build-needs-gpu", "link/*", "runtime/library-not-found"},
 });
 
 }  // namespace gpumake::rules::python_unsupported_platform

@@ -115,6 +115,34 @@ constexpr KnownMessage kMessages[] = {
      "Loosen one of those pins, or install the package that has it last, with `{install} --no-deps`."},
     {" is installed but ", R"(error: (\S+ \S+) is installed but (\S+) is required)",
      "{2} is required, and {1} is installed", "Run `{install} \"{2}\"`, and `{install} .` in place of setup.py."},
+    {"positional argument",
+     R"(^TypeError: ([\w.]+)\(\) (?:takes .* but \d+ w|missing \d+ required))",
+     "the installed version of {1}() takes other arguments than its caller gives",
+     "Install the versions that the project's requirements name, or the project's own copy of that package.",
+     kPossible,
+     {},
+     "-packages"},
+    {"could not convert default argument", "",
+     "the compiled module of {package} does not fit that of a package that it builds on",
+     "Remove every variant of both with `{uninstall}`, and install {package} once.", kLikely},
+    {"compiled without NumPy support", "", "this PyTorch was built for another NumPy, or finds none",
+     "Run `{install} --upgrade torch \"numpy<2\"`.", kLikely},
+    {"does not exist or is not currently imported", "Tokenizer class", "this transformers does not fit the model",
+     "Run `{install} --upgrade transformers sentencepiece`.", kLikely},
+    {"Are this object's requirements defined correctly", "",
+     "a package that transformers imports does not load, most often a torchvision for another PyTorch",
+     "Run `{install} --force-reinstall torch torchvision`. The first error of the traceback names the package.",
+     kPossible},
+    {"Double requirement given", R"(given: ([\w.-]+))", "the requirements name {1} twice",
+     "Delete one of those lines."},
+};
+
+// These read like any missing attribute.
+constexpr KnownMessage kClashes[] = {
+    {"partially initialized module 'cv2'", "", "several distributions of OpenCV share one folder",
+     "Remove all that `pip list` shows, and run `{install} opencv-python`.", kLikely},
+    {"module 'lib' has no attribute", "'(?:X509|OpenSSL)", "pyOpenSSL is too old for the installed cryptography",
+     "Delete the folder OpenSSL from site-packages, and run `{install} --upgrade pyopenssl`."},
 };
 
 // `callee` alone, unless the index is known to have both.
@@ -160,9 +188,14 @@ void report_on(Case& c, const ImportFault& fault) {
     return;
   }
 
+  // `pkg.part` may be a distribution that shares the folder.
+  const bool may_be_separate =
+      fault.is_module && std::ranges::count(fault.wanted, '.') == 1 && known_package(fault.top) == nullptr;
+  if (may_be_separate) report.finding.message += ", or that part is installed separately";
   report.advise(fmt::format(
-      "If the name is new, run {}. It has as often been removed: then install the older version that "
+      "{}If the name is new, run {}. It has as often been removed: then install the older version that "
       "the project's requirements name.{}{}",
+      may_be_separate ? "If the README gives a package or an extra for that part, install it. " : "",
       upgrade_together(cures, fault.caller, fault.top), remark_on(fault.top),
       fault.is_attribute
           ? " If the version is right, its compiled module did not load, and `gpumake doctor --python` says why."
@@ -230,22 +263,29 @@ void explain_error_at_import(Case& c) {
   if (errors.empty() || errors.front() != &*std::ranges::find_if(c.log.messages, is_exception)) return;
   const Message& error = *errors.front();
   const std::string callee = calling_package(c, error);
-  const std::string caller = calling_package(c, error, {callee});
+  const std::string other = calling_package(c, error, {callee});
+  const std::string caller = other.empty() ? callee : other;
   const auto is_callers_import = [&](const Message& each) {
     return each.log_line < error.log_line && each.says("in <module>") && installed_package_of(each.text) == caller;
   };
-  if (caller.empty() || !matches(error.text, "^(?:Type|Attribute|Runtime|Value|Key)Error") ||
-      std::ranges::none_of(c.log.messages, is_callers_import))
-    return;
+  // What a package raises itself has a reason in words.
+  const char* kinds = other.empty() ? "^(?:Type|Attribute)Error" : "^(?:Type|Attribute|Runtime|Value|Key)Error";
+  if (caller.empty() || !matches(error.text, kinds) || std::ranges::none_of(c.log.messages, is_callers_import)) return;
   const Cures cures = cures_for(c);
   report_python(c, {&error},
-                fmt::format("importing {} fails inside {}, as when their versions do not fit", caller, callee))
+                other.empty()
+                    ? fmt::format("importing {} fails in its own code, as when this release does not fit this "
+                                  "Python or a package that it uses",
+                                  caller)
+                    : fmt::format("importing {} fails inside {}, as when their versions do not fit", caller, callee))
       .advise(fmt::format("Install the versions that the project's requirements name, or run {}.",
                           upgrade_together(cures, caller, callee)))
       .unsure(kPossible);
 }
 
 void explain(Case& c) {
+  explain_moved_member(c);
+  report_known(c, kClashes);
   for (const ImportFault& fault : import_faults(c, {ImportCause::kOtherRelease})) report_on(c, fault);
   for (const ImportFault& fault : import_faults(c, {ImportCause::kUnknown})) {
     if (fault.wanted != fault.top) continue;
@@ -256,7 +296,6 @@ void explain(Case& c) {
         .advise("Upgrade that package, or install the version that the project's requirements name.")
         .unsure(kPossible);
   }
-  explain_moved_member(c);
   report_known(c, kMessages);
   explain_demand(c);
   explain_error_at_import(c);

@@ -83,6 +83,12 @@ bool log_shows_install_of(const Case& c, const std::string& top) {
          });
 }
 
+// A package that calls `import_module` most often got the name from a setting of the user's.
+bool is_named_by_user(const Case& c, const ImportFault& fault) {
+  return fault.is_module && fault.wanted == fault.top && !looks_compiled(fault) &&
+         contains(text_before(c, *fault.messages.front(), 1), "<frozen importlib");
+}
+
 void settle(ImportFault& fault, ImportCause cause, Confidence confidence) {
   fault.cause = cause;
   fault.confidence = confidence;
@@ -143,7 +149,7 @@ void judge_in_sources(const Case& c, ImportFault& fault) {
 void judge(const Case& c, ImportFault& fault) {
   const Message& message = *fault.messages.front();
   const Paths frames = frames_before(c, message);
-  if (!frames.empty()) fault.caller = installed_package_of(frames.back());
+  if (!frames.empty() && !is_named_by_user(c, fault)) fault.caller = installed_package_of(frames.back());
   // A package that lacks its compiled module may go on to build it, and fail in that.
   if (looks_compiled(fault) && text_from(c, message, 2).ends_with("another exception occurred:") &&
       c.log.saying("cpp_extension.py") != nullptr)
@@ -189,7 +195,7 @@ void judge(const Case& c, ImportFault& fault) {
   if (!fault.place.empty() && installed_package_of(fault.place).empty()) return judge_in_sources(c, fault);
   // With no path in the log, sources that were never built are the commoner cause.
   if (fault.place.empty() && looks_compiled(fault) && !fault.is_attribute && fault.caller.empty() &&
-      known_package(fault.top) == nullptr && fault.top != "torch")
+      known_package(fault.top) == nullptr && fault.top != "torch" && !log_shows_install_of(c, fault.top))
     return settle(fault, ImportCause::kNeverBuilt, kLikely);
   const bool asks_itself = fault.caller == fault.top;
   if (looks_compiled(fault) && !fault.is_attribute && (asks_itself || fault.caller.empty()) && fault.top != "torch")

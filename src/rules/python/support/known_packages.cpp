@@ -4,6 +4,7 @@
 
 #include "environment/providers.h"
 #include "environment/python_environment.h"
+#include "rules/python/support/same_named_packages.h"
 
 namespace gpumake {
 namespace {
@@ -17,8 +18,8 @@ constexpr std::array kKnownPackages = std::to_array<KnownPackage>({
     {"torchtext", "torchtext", kPinsTorch, {}, {}, "Its last release, 0.18, is for PyTorch 2.3."},
     {"xformers", "xformers", kPinsTorch},
     {"vllm", "vllm", kPinsTorch},
-    {"flash_attn flash_attn_cuda flash_attn_2_cuda", "flash-attn", kBuildsHere, "Dao-AILab/flash-attention",
-     "FLASH_ATTENTION_FORCE_BUILD=TRUE"},
+    {"flash_attn flash_attention flash_attn_cuda flash_attn_2_cuda", "flash-attn", kBuildsHere,
+     "Dao-AILab/flash-attention", "FLASH_ATTENTION_FORCE_BUILD=TRUE"},
     {"mamba_ssm selective_scan_cuda", "mamba-ssm", kBuildsHere, "state-spaces/mamba", "MAMBA_FORCE_BUILD=TRUE"},
     {"causal_conv1d causal_conv1d_cuda", "causal-conv1d", kBuildsHere, "Dao-AILab/causal-conv1d",
      "CAUSAL_CONV1D_FORCE_BUILD=TRUE"},
@@ -196,39 +197,62 @@ constexpr std::array kKnownPackages = std::to_array<KnownPackage>({
     {"theano", "theano"},
     {"mcubes", "pymcubes"},
     {"pytorch_lightning", "pytorch-lightning"},
+    {"",
+     "cudatoolkit",
+     kFromRepository,
+     {},
+     {},
+     "That is conda's package, and PyTorch's wheels need none: leave it out, or run `conda install cudatoolkit`."},
+    {"", "cudnn", kFromRepository, {}, {}, "That is conda's package; for pip it is nvidia-cudnn-cu12."},
+    {"antlr4", "antlr4-python3-runtime"},
+    {"Bio", "biopython"},
+    {"skvideo", "scikit-video"},
+    {"skcuda", "scikit-cuda"},
+    {"haiku", "dm-haiku"},
+    {"tree", "dm-tree"},
+    {"zmq", "pyzmq"},
+    {"bs4", "beautifulsoup4"},
+    {"fitz", "pymupdf"},
+    {"nuscenes", "nuscenes-devkit"},
+    {"umap", "umap-learn"},
+    {"orbax", "orbax-checkpoint"},
+    {"pywt", "pywavelets"},
+    {"ot", "pot"},
+    {"ignite", "pytorch-ignite"},
+    {"modelopt", "nvidia-modelopt"},
+    {"igl", "libigl"},
+    {"grpc", "grpcio"},
 });
-
-// Those that the index has under their module's name.
-constexpr std::string_view kSameNamedPackages =
-    "accelerate addict aiohttp albumentations av basicsr bitsandbytes build cffi click cmake colorama colossalai "
-    "ctranslate2 datasets decord dgl diffusers dill easydict einops fairscale fairseq fastapi faster-whisper "
-    "fbgemm-gpu "
-    "filelock fire flax fsspec ftfy fvcore gdown gradio gym gymnasium h5py hatchling huggingface-hub "
-    "imageio insightface iopath jax jaxlib jinja2 joblib keras kornia librosa liger-kernel lightgbm lightning llvmlite "
-    "lmdb lmdeploy loguru lpips mako matplotlib maturin mediapipe mmdet mmdet3d mmengine mpi4py mujoco mxnet nanobind "
-    "nerfstudio networkx ninja nltk numba numpy omegaconf onnx open3d openai optax optimum packaging paddleocr "
-    "pandas peft pip plotly plyfile psutil pyarrow pybind11 pycocotools pydantic pykeops pyopencl pytest "
-    "pytools pytorch-lightning ray regex rembg requests rich safetensors scikit-build-core scipy seaborn "
-    "sentence-transformers "
-    "sentencepiece setuptools setuptools-rust setuptools-scm sgl-kernel sglang shapely six soundfile sympy tabulate "
-    "taichi "
-    "tensorboard tensorflow tensorrt tensorrt-llm termcolor tiktoken timm tokenizers toml tomli torch torch-geometric "
-    "torch-tensorrt torchao "
-    "torchmetrics tqdm transformers trimesh trl typing-extensions ultralytics unsloth unsloth-zoo uvicorn wandb wheel "
-    "xgboost yacs chainer cumm gpustat onnxsim pccm pythran torchdata torchrec torchsde versioneer wheel-stub";
 
 constexpr std::string_view kPackagesWithWheels =
     "av blis cffi ctranslate2 faiss-cpu faiss-gpu grpcio h5py llvmlite lxml matplotlib numba numpy onnx opencv-python "
     "opencv-python-headless pandas pillow pyarrow pydantic-core pyyaml safetensors scikit-image scikit-learn scipy "
-    "sentencepiece spacy thinc tiktoken tokenizers vllm";
+    "sentencepiece spacy thinc tiktoken tokenizers vllm contourpy gensim kiwisolver lmdb markupsafe mujoco numexpr "
+    "onnxsim orjson pycocotools pygame pyproj pywavelets pyzmq regex shapely statsmodels";
 
-std::vector<KnownPackage> all_known_packages() {
+constexpr std::string_view kPackagesForAll =
+    "addict cmake cython einops filelock fsspec fvcore hatchling iopath jinja2 mpmath networkx ninja numpy packaging "
+    "pillow pip portalocker psutil pybind11 pyyaml requests scipy setuptools setuptools-scm six sympy tabulate "
+    "termcolor tqdm typing-extensions wheel yacs";
+
+std::vector<KnownPackage> both_lists() {
   std::vector<KnownPackage> all(kKnownPackages.begin(), kKnownPackages.end());
   for (std::string_view rest = kSameNamedPackages; !rest.empty();) {
     all.push_back({.name = first_in_list(rest)});
     rest.remove_prefix(std::min(all.back().name.size() + 1, rest.size()));
   }
   return all;
+}
+
+const std::vector<KnownPackage>& all_known_packages() {
+  static const std::vector<KnownPackage> kAll = both_lists();
+  return kAll;
+}
+
+const KnownPackage* find_package(const auto& fits) {
+  const std::vector<KnownPackage>& all = all_known_packages();
+  const auto found = std::ranges::find_if(all, fits);
+  return found == all.end() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -240,12 +264,21 @@ bool is_taken_name(std::string_view module) {
 
 bool has_own_wheels(std::string_view name) { return !name.empty() && is_in_list(kPackagesWithWheels, name); }
 
+bool installs_everywhere(std::string_view name) { return !name.empty() && is_in_list(kPackagesForAll, name); }
+
 const KnownPackage* known_package(std::string_view name) {
   const std::string normalised = normalised_package_name(name);
-  static const std::vector<KnownPackage> kAll = all_known_packages();
-  const auto found = std::ranges::find_if(
-      kAll, [&](const KnownPackage& each) { return each.name == normalised || is_in_list(each.modules, name); });
-  return found == kAll.end() ? nullptr : &*found;
+  return find_package(
+      [&](const KnownPackage& each) { return each.name == normalised || is_in_list(each.modules, name); });
+}
+
+const KnownPackage* known_package_spelt_like(std::string_view name) {
+  const auto letters_of = [](std::string_view spelt) {
+    std::string letters = normalised_package_name(spelt);
+    std::erase(letters, '-');
+    return letters;
+  };
+  return find_package([&](const KnownPackage& each) { return letters_of(each.name) == letters_of(name); });
 }
 
 }  // namespace gpumake

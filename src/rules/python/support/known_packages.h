@@ -27,6 +27,10 @@ struct KnownPackage {
 
 // By a module's name or the distribution's. Null for a package that is not known.
 const KnownPackage* known_package(std::string_view name);
+// The one whose name differs only in its `-`, `_` and `.`, or null.
+const KnownPackage* known_package_spelt_like(std::string_view name);
+// It has a file for every Python and platform, so an index that offers none was not the public one.
+bool installs_everywhere(std::string_view name);
 // On the package index the module's name is another project, or only a placeholder.
 bool is_taken_name(std::string_view module);
 // Its releases come with wheels for the Pythons of their time, so that few people ever build it.

@@ -51,6 +51,10 @@ constexpr std::array kLibrarySources = std::to_array<LibrarySource>({
     {"libssl.so.1.1", "", "libssl1.1"},
     {"libusb-1.0", "", "libusb-1.0-0"},
     {"libomp.so", "", "libomp-dev"},
+    {"libc.musl", "", "musl"},
+    {"libsndio.so", "", "libsndio-dev"},
+    {"libportaudio.so", "", "libportaudio2"},
+    {"libturbojpeg.so", "", "libturbojpeg"},
 });
 
 constexpr const char* kMissesDll =
@@ -61,6 +65,10 @@ constexpr const char* kOtherWheel =
     "for DLLs, so pass their folders to `os.add_dll_directory` before the import. Or make it fit this CUDA and "
     "PyTorch: run {rebuild}. "
     "`gpumake doctor --python` names a missing DLL of CUDA or PyTorch.";
+
+constexpr const char* kKnowsOtherNames =
+    "Install CUDA, and put its libraries' folder in LD_LIBRARY_PATH, or PATH on Windows. An old release knows only old "
+    "CUDAs: take a newer one, or the sources from its repository.";
 
 constexpr KnownMessage kMissingDlls[] = {
     {"[WinError 126]", R"(Error loading "[^"]*torch.lib.+?(\w+\.dll))",
@@ -114,13 +122,29 @@ constexpr KnownMessage kMissingDlls[] = {
     {"libcuda.so cannot found", "", "Triton does not find the driver's libcuda.so",
      "Run `sudo ldconfig FOLDER` with the folder that has it, such as /usr/lib64-nvidia. A container needs `--gpus "
      "all`."},
-    {"[WinError 182]", "Error loading",
-     "a DLL of {package} gets another OpenMP runtime than the one that it was built with",
+    {"[WinError 182]", "", "a DLL of {package} gets another OpenMP runtime than the one that it was built with",
      "Run `conda install -c defaults intel-openmp --force-reinstall`, or `{install} --force-reinstall torch`.",
      kLikely},
     {"Failed to load image Python extension", "",
      "torchvision was built for another PyTorch or CUDA, or misses libjpeg or libpng",
      "Run {rebuild}. It matters only for torchvision.io.", kPossible, "torchvision"},
+    {"(need by mindspore", "", "MindSpore does not find the libraries of a CUDA that it was built for",
+     "Install one that it lists, as with `conda install cudatoolkit=11.6 cudnn`, and put its folder in "
+     "LD_LIBRARY_PATH."},
+    {"Error",
+     R"((?i)^\S*Error: [^.]{0,30}\b(?:lib)?(cublas|cudart|cudnn|cufft|curand|cusolver|cusparse|nvrtc|nccl)\S* (?:shared )?library (?:was |is |could )?not (?:be )?found)",
+     "{package} does not find the {1} library under the names that it knows", kKnowsOtherNames, kLikely},
+    {"'NoneType' object has no attribute",
+     R"(attribute '(cuda|cublas|cudnn|cufft|cusolver|cusparse|nvrtc|nvml|nccl)[A-Z])",
+     "{package} does not find the {1} library under the names that it knows", kKnowsOtherNames, kLikely},
+    {": image not found", R"(dlopen\((\S*lib\S+\.dylib))", "{package} needs {1}, which the loader does not find",
+     "Install what has that library, and put its folder in DYLD_LIBRARY_PATH. macOS has no CUDA since 10.14.", kLikely},
+    {".dll", R"((?i)not (?:find|found)[^.]{0,30}\b((?:msvcp|vcruntime|vcomp)\w+\.dll))",
+     "{package} needs {1}, which Windows does not find", "Install Microsoft's Visual C++ Redistributable."},
+    {"eglInitialize", "fail", "EGL does not find the NVIDIA driver's graphics libraries",
+     "Start a container with NVIDIA_DRIVER_CAPABILITIES=all, or run `sudo apt install libnvidia-gl-VERSION` for your "
+     "driver. WSL has none: use the package's CUDA renderer.",
+     kLikely},
 };
 
 std::string library_missed_in(const Message& message) {
@@ -179,6 +203,11 @@ std::string cure_for_missing_library(const Cures& cures, const std::string& pack
       kLibrarySources, [&](const LibrarySource& each) { return library.starts_with(each.library); });
   if (source != kLibrarySources.end() && !source->debian.empty())
     return fmt::format("Install the system's package: `sudo apt install {}`.", source->debian);
+  // Debian names a library's package after the file and its number.
+  if (matches(library,
+              R"(^lib(?:X[a-z]+|ICE|xcb-[a-z]+|xkbcommon|tinfo|ncurses|ffi|gfortran|tbb|fontconfig|udev)\.so\.\d+$)"))
+    return fmt::format("Install the system's package: `sudo apt install {}{}`.",
+                       lower_case(captured(library, R"(^(.+)\.so)")), captured(library, R"((\d+)$)"));
   if (library.starts_with("libmkl_"))
     return "It is a part of MKL. With conda, install the release that the package was built for, most often an older "
            "one, as with `conda install \"mkl<2024.1\"`.";

@@ -267,9 +267,12 @@ std::string version_of_package(const Case& c, const std::string& package) {
 std::optional<Version> version_of_python(const Case& c) {
   if (const PythonEnvironment* python = failed_environment(c)) return python->version.release();
   static const Pattern kVersion(R"((?:[/\\][Pp]ython|-cp|cpython-|^Python |python=)3\.?(\d\d?)(?:[-/\\. ]|$))");
+  const bool has_refused_wheel = c.log.saying("not a supported wheel") != nullptr;
   for (const Message& message : c.log.messages) {
     if (const auto found =
-            message.says_any({"ython", "-cp3"}) && !message.says("abi3") ? kVersion.find(message.text) : std::nullopt)
+            message.says_any({"ython", "-cp3"}) && !message.says("abi3") && !(has_refused_wheel && message.says(".whl"))
+                ? kVersion.find(message.text)
+                : std::nullopt)
       return Version{3, to_int(found->front()).value_or(0)};
   }
   return std::nullopt;
