@@ -19,7 +19,7 @@ size_t end_of_word(std::string_view line, size_t at, char outer_quote) {
       quote = letter == quote ? '\0' : quote;
     } else if (depth == 0 && (letter == outer_quote || is_among(letter, " \t;)>#"))) {
       break;
-    } else if (is_among(letter, "\"'")) {
+    } else if (is_among(letter, "\"'`")) {
       quote = letter;
     } else {
       depth += is_among(letter, "({") ? 1 : is_among(letter, ")}") ? -1 : 0;
@@ -47,6 +47,7 @@ std::string_view written_from(const Workspace& files, const char* origin) {
   const auto at = static_cast<size_t>(origin - line.data());
   // A string may have begun on an earlier line.
   const bool closes_here = open_quote(line.substr(at)) == '"' && open_quote(line.substr(0, at)) == 0;
+  if (std::ranges::count(line.substr(0, at), '`') % 2 == 1) return line.substr(at, end_of_word(line, at, '`') - at);
   return line.substr(at, end_of_word(line, at, closes_here ? '"' : open_quote(line.substr(0, at))) - at);
 }
 

@@ -11,10 +11,15 @@ from machine import GPUMAKE, ROOT, output_of
 ONLY_IN_FIX = {
     "host/cxx-standard-too-high",
     "link/common-symbols",
+    "link/renamed-library",
     "link/unused-library",
+    "project/authors-path",
+    "project/failing-chore",
+    "project/installed-package",
     "project/shipped-objects",
     "source/missing-standard-include",
     "source/name-clash-with-std",
+    "source/old-opencv",
     "source/stricter-compiler",
 }
 

@@ -6,8 +6,7 @@ namespace gpumake::rules::host_cxx_standard_too_high {
 void explain(Case& c) {
   // An ordinary C++ matter, so it is reported only on the way to a repair.
   const Messages messages =
-      c.options.ran_here ? c.saying({"C++17 does not allow", "dynamic exception specifications are incompatible"})
-                         : Messages();
+      c.options.ran_here ? c.saying({"C++17 does not allow", "dynamic exception specifications are"}) : Messages();
   if (std::ranges::none_of(messages, &Message::is_error)) return;
   const Steps steps = only(c.compiles_of(messages), [](const Step& step) { return !step.standard(); });
   Report& report = c.report(messages, "this code is from before C++17, which compilers now take by default")

@@ -5,6 +5,20 @@
 
 namespace gpumake::rules::link_missing_library {
 
+// Libraries that an older linker found through another one, as "DSO missing from command line" tells. By the names
+// in their headers.
+const std::map<std::string_view, std::string> kSystemLibraries = {
+    {"^(std::experimental::filesystem::)", "stdc++fs"},
+    {"^(__atomic_)", "atomic"},
+    {"^(X(?:Open|Close|Init|Create|Free|Next|Map|Put|Query)[A-Z])", "X11"},
+    {"^((?:de|in)flate(?:Init2?_|End)?|gz(?:open|read|write|close)|compress2?|uncompress)$", "z"},
+    {"^(boost::system::)", "boost_system"},
+    {"^(boost::(?:thread|this_thread)::)", "boost_thread"},
+    {"^(boost::chrono::)", "boost_chrono"},
+    {"^((?:EVP|BN|AES|RSA)_|(?:MD5|SHA\\d+)(?:_|$))", "crypto"},
+    {"^(tbb::)", "tbb"},
+};
+
 void add_folder(Case& c, Report& report, const Steps& links, const std::string& library) {
   const std::string file = "lib" + library + (library.ends_with("_static") || library == "cudadevrt" ? ".a" : ".so");
   const Steps lacking = only(links, [&](const Step& link) {
@@ -24,7 +38,13 @@ bool has_ignored_pragmas(Case& c) {
 
 void report_library(Case& c, const Messages& messages, const std::string& library, bool is_toolkits) {
   const Step* logged = c.log.step_of(*messages.front());
-  if (logged != nullptr && logged->links_library(library)) return;
+  if (logged != nullptr && logged->links_library(library)) {
+    // link/library-order knows only the libraries that have a table of symbols.
+    if (library_for(messages.front()->subject) == nullptr && is_linked_too_early(*logged, library))
+      fix_library_order(c.report(messages, fmt::format("-l{} comes before the objects that need it", library)),
+                        c.links_of(messages));
+    return;
+  }
   Report& report = c.report(
       messages, fmt::format("{} is in the library {}, which is not linked", messages.front()->subject, library));
   report.advise(messages.front()->code.starts_with("LNK")
@@ -68,6 +88,10 @@ void explain(Case& c) {
       Kind::kUndefinedSymbol,
       R"(^((?:sqrt|cbrt|pow|exp2?|log(?:2|10)?|a?(?:sin|cos|tan)h?|atan2|sincos|floor|ceil|l?round|fmod|fmax|fmin|hypot|erf)f?)(?:@|$))");
   if (!of_math.empty() && c.options.ran_here) report_library(c, of_math, "m", false);
+  for (const auto& [symbols, library] : kSystemLibraries) {
+    const Messages errors = c.options.ran_here ? c.about(Kind::kUndefinedSymbol, symbols) : Messages();
+    if (!errors.empty() && !c.links_of(errors).empty()) report_library(c, errors, library, false);
+  }
   for (const Message* message :
        c.about(Kind::kMissingLibrary, "^(cudart|cudadevrt|cublas|cufft|curand|cusparse|cusolver|nvrtc|npp|nvjpeg)")) {
     Report& report = c.report({message}, fmt::format("the linker does not look in the folder of {}", message->subject));

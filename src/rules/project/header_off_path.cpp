@@ -38,10 +38,16 @@ void explain(Case& c) {
     if (const Path folder = folder_with(c, message->subject); !folder.empty()) by_folder[folder].push_back(message);
   }
   for (const auto& [folder, messages] : by_folder) {
+    // A source may have two commands, as when one lists its headers.
+    Steps steps = c.compiles_of(messages);
+    for (const Step* failed : Steps(steps)) {
+      for (const Step* step : failed->sources.empty() ? Steps() : c.project().steps_compiling(failed->sources.front()))
+        add_once(steps, step);
+    }
     c.report(messages, fmt::format("{} is in the project's folder {}, where the compiler does not look",
                                    messages.front()->subject, folder))
         .unsure(kLikely, "whether that is the header that was meant.")
-        .fix("add that folder to the include path", add_include_folder(c, c.compiles_of(messages), folder))
+        .fix("add that folder to the include path", add_include_folder(c, steps, folder))
         .unsafe();  // Its other headers may hide the system's.
   }
 }

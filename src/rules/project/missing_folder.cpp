@@ -33,6 +33,21 @@ Edits make_folder_before(Case& c, const Step& step, const Path& output) {
   return {c.files().insert_before(program.substr(program.find_first_not_of("@-+(")), command + " && ")};
 }
 
+// Any of them may be the first to run in a fresh checkout, unless it reads from the folder too.
+Steps first_writers_in(Case& c, const Path& folder) {
+  const auto is_there = [&](const Path& file) { return folder_of(file) == folder; };
+  return c.project().steps_where([&](const Step& step) {
+    return !step.outputs.empty() && is_there(step.outputs.front()) && std::ranges::none_of(step.objects, is_there);
+  });
+}
+
+bool cannot_write(const Message& error, const Path& output) {
+  // A later step of the same build may have made the folder.
+  if (exists(folder_of(output)) && !error.says("No such file")) return false;
+  return matches(error.text, fmt::format(R"((?:create|output file|dependency file|ar:|Output file) \S*?({}/+{})\b)",
+                                         Pattern::quote(name_of(folder_of(output))), Pattern::quote(stem_of(output))));
+}
+
 void explain(Case& c) {
   const Messages errors = c.where([](const Message& message) {
     return message.is_error() && message.says_any({"No such file", "ould not open", "ould not be opened"});
@@ -43,18 +58,20 @@ void explain(Case& c) {
     if (step.outputs.empty() || (c.options.ran_here && !step.is_observed)) continue;
     const Path& output = step.outputs.front();
     const Path folder = folder_of(output);
-    if (!is_within(folder, ".") || exists(folder)) continue;
+    if (!is_within(folder, ".") || (exists(folder) && !c.options.ran_here)) continue;
     Messages own = errors;
-    std::erase_if(own, [&](const Message* error) {
-      return !matches(error->text,
-                      fmt::format(R"((?:create|output file|dependency file|ar:|Output file) \S*?({}/+{})\b)",
-                                  Pattern::quote(name_of(folder)), Pattern::quote(stem_of(output))));
-    });
+    std::erase_if(own, [&](const Message* error) { return !cannot_write(*error, output); });
     if (own.empty()) continue;
     Report*& report = reports[folder];
     if (report == nullptr)
       report = &c.report(own, fmt::format("the build writes into {}, and never makes that folder", folder));
-    report->claim(own).fix("make the folder first", make_folder_before(c, step, output));
+    Steps writers = dynamic_cast<const Makefiles*>(step.owner) != nullptr ? first_writers_in(c, folder) : Steps();
+    add_once(writers, &step);
+    Edits edits;
+    for (const Step* writer : writers) {
+      for (const Edit& edit : make_folder_before(c, *writer, writer->outputs.front())) add_once(edits, edit);
+    }
+    report->claim(own).fix("make the folder first", edits);
   }
 }
 

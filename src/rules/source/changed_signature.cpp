@@ -92,6 +92,14 @@ constexpr std::string_view kEdgeDataMacro = R"(#include <cuda_runtime_api.h>
 #endif
 )";
 
+// Also of `CHECK(function, a, b)`, where a macro makes the call.
+std::vector<Tokens> arguments_for(const NameUseIn& call) {
+  if (call.token(1) == "(") return arguments_at(call.file->all, call.index + 1);
+  if (call.token(1) != "," || call.token(-1) != "(" || !call.token(-2).is_name()) return {};
+  const std::vector<Tokens> all = arguments_at(call.file->all, call.index - 1);
+  return all.empty() ? all : std::vector(all.begin() + 1, all.end());
+}
+
 void explain_edge_data(Case& c) {
   Messages errors = c.where([](const Message& each) { return each.is_error() && each.says("cudaGraphEdgeData"); });
   append(errors, c.where([](const Message& each) {
@@ -105,10 +113,10 @@ void explain_edge_data(Case& c) {
   NameUses edited;
   for (const auto& [name, position] : kEdgeDataPosition) {
     for (const NameUseIn& call : uses_to_repair(c, files, {name}, errors)) {
-      const std::vector<Tokens> arguments = arguments_at(call.file->all, call.index + 1);
+      const std::vector<Tokens> arguments = arguments_for(call);
       const size_t old_count =
           position + (is_one_of(name, {"cudaGraphAddNode", "cudaStreamUpdateCaptureDependencies"}) ? 2 : 1);
-      if (call.token(1) != "(" || arguments.size() != old_count || arguments[position].empty() ||
+      if (arguments.size() != old_count || arguments[position].empty() ||
           arguments[position].front() == "ORDINARY_EDGES")
         continue;
       report.fix("pass none, from CUDA 13 on",

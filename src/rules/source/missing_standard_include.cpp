@@ -119,7 +119,8 @@ const StandardHeader* standard_header_for(Case& c, const Message& message) {
   const std::string name = missing_name(message);
   const StandardHeader* header = header_declaring(name);
   const CodeFile* file = header == nullptr ? nullptr : c.file_of(message);
-  if (file == nullptr) return nullptr;
+  // The second has its header, and lacks only the namespace.
+  if (file == nullptr || (name.starts_with("is") && message.says("did you mean 'std::" + name))) return nullptr;
   if (is_qualified(message)) return header;
   // A bare `time` or `count` may be a variable that nobody declared, or a function of the project's.
   const auto opens_std = [](const CodeFile* each) { return contains(each->text, "using namespace std"); };

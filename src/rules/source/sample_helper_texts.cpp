@@ -12,6 +12,7 @@ constexpr std::string_view kCudaHelpers = R"(^(helper_cuda)\.h)";
 constexpr std::string_view kString = R"(^(helper_(?:cuda|string|functions|image))\.h)";
 constexpr std::string_view kTimer = R"(^(helper_(?:timer|functions))\.h)";
 constexpr std::string_view kFunctions = R"(^(helper_(?:functions|image))\.h)";
+constexpr std::string_view kGraphics = R"(^(helper_(?:cuda_)?gl|cutil_gl_\w+)\.h)";
 constexpr std::string_view kCutil = "^(cutil|shr)";
 
 constexpr std::array kSampleHelpers = std::to_array<SampleHelper>({
@@ -25,6 +26,20 @@ constexpr std::array kSampleHelpers = std::to_array<SampleHelper>({
 #endif
 )"},
     {kCutil, "", "#include <math.h>\n#ifdef CUDART_VERSION\n#include <cuda.h>\n#endif\n"},
+    // As "CUDA by Example" describes them.
+    {"^(book)", "HANDLE_ERROR HandleError",
+     R"(static inline void HandleError(cudaError_t status, const char* file, int line) {
+  if (status == cudaSuccess) return;
+  printf("%s in %s at line %d\n", cudaGetErrorString(status), file, line);
+  exit(EXIT_FAILURE);
+}
+#define HANDLE_ERROR(call) HandleError(call, __FILE__, __LINE__)
+)",
+     false},
+    {"^(book)", "HANDLE_NULL", R"(#define HANDLE_NULL(pointer) \
+  { if ((pointer) == NULL) { printf("Host memory failed in %s at line %d\n", __FILE__, __LINE__); exit(EXIT_FAILURE); } }
+)",
+     false},
     {kString, "EXIT_WAIVED", "#ifndef EXIT_WAIVED\n#define EXIT_WAIVED 2\n#endif\n"},
     {R"(^(helper_(?:cuda|functions|image)|cutil_inline\w*)\.h)", "MAX",
      "#ifndef MAX\n#define MAX(a, b) (a > b ? a : b) /* As bare as the original. */\n#endif\n"},
@@ -263,6 +278,50 @@ typedef StopWatchInterface StopWatchLinux;
 typedef StopWatchInterface StopWatchWin;
 #endif
 )"},
+    {R"(^(helper_gl)\.h)", "", R"(#ifndef GL_GLEXT_PROTOTYPES
+#define GL_GLEXT_PROTOTYPES
+#endif
+#include <GL/gl.h>
+)",
+     false},
+    {kGraphics, "isGLVersionSupported areGLExtensionsSupported", R"(#ifdef __cplusplus
+#include <sstream>
+static inline int isGLVersionSupported(unsigned leastMajor, unsigned leastMinor) {
+  unsigned major = 0, minor = 0;
+  const char* version = (const char*)glGetString(GL_VERSION);
+  if (version == NULL || sscanf(version, "%u.%u", &major, &minor) != 2) return 0;
+  return major > leastMajor || (major == leastMajor && minor >= leastMinor);
+}
+static inline int areGLExtensionsSupported(const std::string& wanted) {
+  const char* listed = (const char*)glGetString(GL_EXTENSIONS);
+  const std::string all = std::string(" ") + (listed ? listed : "") + " ";
+  std::istringstream names(wanted);
+  for (std::string name; names >> name;) {
+    if (all.find(" " + name + " ") == std::string::npos) return 0;
+  }
+  return 1;
+}
+#endif
+)",
+     false},
+    {kGraphics, "SDK_CHECK_ERROR_GL CUT_CHECK_ERROR_GL", R"(#define SDK_CHECK_ERROR_GL() { \
+  const GLenum glFault = glGetError(); \
+  if (glFault != GL_NO_ERROR) { \
+    fprintf(stderr, "GL Error in file '%s' in line %d : %#x\n", __FILE__, __LINE__, glFault); \
+    exit(EXIT_FAILURE); \
+  } \
+}
+#ifdef _DEBUG
+#define CUT_CHECK_ERROR_GL() SDK_CHECK_ERROR_GL()
+#else
+#define CUT_CHECK_ERROR_GL()
+#endif
+)",
+     false},
+    {kGraphics, "findCudaGLDevice gpuGLDeviceInit", R"(#define findCudaGLDevice(argc, argv) findCudaDevice(argc, argv)
+#define gpuGLDeviceInit(argc, argv) findCudaDevice(argc, argv)
+)",
+     false},
     {kTimer,
      "sdkCreateTimer sdkDeleteTimer sdkStartTimer sdkStopTimer sdkResetTimer sdkGetTimerValue sdkGetAverageTimerValue",
      R"(#ifdef __cplusplus

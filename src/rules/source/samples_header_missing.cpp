@@ -9,8 +9,6 @@
 
 namespace gpumake::rules::source_samples_header_missing {
 
-constexpr std::string_view kSamplesHeader =
-    R"((?:^|/)((?:helper_(?:cuda|math|functions|timer|string|image)|cutil(?:_inline(?:_runtime)?|_math)?|shrUtils|shrQATest)\.h)$)";
 constexpr std::string_view kSamplesName =
     R"(^((?:sdk|cut|cutil|shr)[A-Z]\w+|CUT_\w+|_ConvertSMVer\w+|findIntegratedGPU|getFileExtension)$)";
 
@@ -54,21 +52,10 @@ std::vector<const SampleHelper*> helpers_for(const CodeFiles& files, const std::
       if (each.is_definition && each.scope.empty()) own.insert(each.name);
     }
   }
-  std::set<std::string, std::less<>> used_by_helpers;
-  std::vector<const SampleHelper*> helpers;
-  for (auto helper = sample_helpers().rbegin(); helper != sample_helpers().rend(); ++helper) {
-    const Strings names = split(helper->names, " ");
-    const bool was_included = std::ranges::any_of(includes, [&](const SamplesInclude& include) {
-      return helper->headers.empty() || matches(name_of(include.line.name), helper->headers);
-    });
-    const bool is_needed = std::ranges::any_of(names, [&](const std::string& name) {
-      return used_by_helpers.contains(name) || (was_included && used.contains(name) && !own.contains(name));
-    });
-    if (names.empty() ? !was_included : !is_needed) continue;
-    helpers.insert(helpers.begin(), &*helper);
-    used_by_helpers.merge(names_in(lex(helper->code)));
-  }
-  return helpers;
+  Strings headers;
+  for (const SamplesInclude& include : includes) headers.push_back(name_of(include.line.name));
+  return sample_helpers_for(headers,
+                            [&](const std::string& name) { return used.contains(name) && !own.contains(name); });
 }
 
 // A helper of the samples that the files use, and that we have no version of.
@@ -135,11 +122,9 @@ bool stand_in_for_helpers(Case& c, Report& report, const std::vector<SamplesIncl
   std::string added(old.empty() ? sample_helpers_start() : "");
   for (const SampleHelper* helper : helpers_for(files, includes)) {
     if (!helper->is_exact) report.unsafe();
-    const std::string guard = "STAND_IN_" + std::string(helper->names.substr(0, helper->names.find(' ')));
-    const std::string part = helper->names.empty()
-                                 ? std::string(helper->code)
-                                 : fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", guard, helper->code);
-    if (!contains(replace_all(old, "\r", ""), helper->names.empty() ? part : guard + "\n")) added += "\n" + part;
+    const std::string part = helper->guarded_code();
+    if (!contains(replace_all(old, "\r", ""), helper->names.empty() ? part : helper->guard() + "\n"))
+      added += "\n" + part;
   }
   if (!added.empty()) report.fix(summary, {{header, old.size(), 0, with_line_ends_of(old, added)}});
   return true;
@@ -204,7 +189,7 @@ void explain_library(Case& c) {
 void explain(Case& c) {
   explain_library(c);
   const Messages messages =
-      c.about(Kind::kMissingHeader, R"((^|/)(helper_\w+|cutil\w*|shrUtils|shrQATest|nvrtc_helper)\.h$)");
+      c.about(Kind::kMissingHeader, R"((^|/)(helper_\w+|cutil\w*|shrUtils|shrQATest|nvrtc_helper|common/book)\.h$)");
   if (messages.empty()) return;
   Report& report =
       c.report(messages, fmt::format("{} belongs to NVIDIA's samples, not to the toolkit", messages.front()->subject))

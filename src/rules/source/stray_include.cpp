@@ -1,5 +1,7 @@
 #include "diagnosis/rule.h"
 
+#include "rules/support/own_header.h"
+
 namespace gpumake::rules::source_stray_include {
 
 // A copy of CUB or Thrust that lay beside the project. The toolkit has both, in another version.
@@ -39,6 +41,22 @@ void report_unused(Case& c, const Message& error, std::string_view line, const I
            {c.files().replace(line, fmt::format("#if __has_include({})\n{}\n#endif", name, line))});
 }
 
+// The one file of the project that has the name, for a path that leads out of the includer's folder.
+std::optional<Path> own_file_for(Case& c, const std::string& path) {
+  if (!is_absolute(path) && !path.starts_with("../") && !path.starts_with("~/")) return std::nullopt;
+  const Paths namesakes = c.files().files_named(name_of(path));
+  return namesakes.size() == 1 ? std::optional(namesakes.front()) : std::nullopt;
+}
+
+void report_own_file(Case& c, const Message& error, std::string_view line, const Path& own) {
+  const size_t start = line.find_first_of("\"<");
+  const std::string_view written = line.substr(start, line.find_first_of("\">", start + 1) + 1 - start);
+  c.report({&error}, fmt::format("{} is included by a path that it no longer has", own))
+      .unsure(kLikely, "whether that is the file that was meant.")
+      .fix("include it from where it is", {c.files().replace(written, as_included_from(*c.file_of(error), own))})
+      .unsafe();
+}
+
 void explain(Case& c) {
   for (const Message* error : c.where([&](const Message& each) { return include_at(c, each) != nullptr; })) {
     const Include& include = *include_at(c, *error);
@@ -48,6 +66,8 @@ void explain(Case& c) {
       report_path(c, *error, line, name);
     } else if (const std::string copied = name_in_toolkit(include.name); !copied.empty()) {
       report_path(c, *error, line, copied).unsafe();
+    } else if (const std::optional<Path> own = own_file_for(c, include.name)) {
+      report_own_file(c, *error, line, *own);
     } else if (c.files().files_named(name_of(include.name)).empty()) {
       report_unused(c, *error, line, include);
     }

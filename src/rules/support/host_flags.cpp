@@ -13,7 +13,7 @@ bool is_host_flag(const std::string& flag) {
   return !is_nvccs &&
          matches(
              flag,
-             R"(^(-(?:W|f|m(?:arch|align-|fpmath|ssse|f16c|bmi|tune|cpu|sse|avx|fma|no-|cmodel|popcnt|aes)|pthread|pedantic|pipe|O[gs]|Ofast|ggdb|g\d|rdynamic|static$|static-lib|std=gnu|ansi)))");
+             R"(^(-(?:W|f|m(?:arch|align-|fpmath|ssse|f16c|bmi|tune|cpu|sse|avx|fma|no-|cmodel|popcnt|aes)|pthread|pedantic|pipe|O[gs]|Ofast|ggdb|g\d|rdynamic|static$|static-lib|std=gnu|std=c\d|ansi)))");
 }
 
 }  // namespace
@@ -21,7 +21,8 @@ bool is_host_flag(const std::string& flag) {
 Messages host_flag_refusals(Case& c) {
   return c.where([](const Message& message) {
     if (!message.says("nvcc")) return false;
-    if (message.says_any({"for option 'Werror'", "expected a number", "Value 'gnu++"})) return true;
+    if (message.says_any({"for option 'Werror'", "expected a number", "Value 'gnu", "Value 'c99'", "Value 'c11'"}))
+      return true;
     const std::string flag = captured(message.text, R"(Unknown option ['"]?-*([^'" ]+))");
     return !flag.empty() && is_host_flag("-" + flag);
   });

@@ -26,7 +26,8 @@ std::string missing_root(Case& c, const Message& message) {
   if (message.says_any({"No rule to make target", "no known rule to make"})) {
     const std::string root =
         toolkit_root_in(replace_all(message.text.substr(0, message.text.find("needed by")), "`", "'"));
-    return c.options.ran_here && exists(root) ? "" : root;
+    // project/authors-path mends a list of headers.
+    return c.options.ran_here && (exists(root) || message.says(root + "/include/")) ? "" : root;
   }
   const bool is_toolkit_part = (message.kind == Kind::kMissingHeader && is_cuda_header(message.subject)) ||
                                (message.kind == Kind::kMissingLibrary &&

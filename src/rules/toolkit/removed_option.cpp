@@ -23,6 +23,7 @@ const std::vector<OldOption> kOldOptions = {
     {R"(Unknown option '-*host-compilation)", R"(^(--?host-compilation[= ].+)$)", "",
      "nvcc now always compiles a .cu file's host code as C++"},
     {R"(Unknown option '-*G0')", R"(^-G(0)$)", "", "-G no longer takes a level", true},
+    {R"('(?:-[^']*|[^']*\.(?:cu|c|cc|cpp|o))': expected a number)", "^-(O)$", "O1", "-O now needs its level", true},
     {R"(Invalid value 'no' for option -abi)", R"(-abi=(no)\b)", "yes", "ptxas now always uses the calling convention"},
     {R"(Value 'c\+\+0x' is not defined)", R"(^--?std[= ]c\+\+(0x)$)", "11", "nvcc spells that standard c++11", true},
     {R"(Value 'c\+\+1y' is not defined)", R"(^--?std[= ]c\+\+(1y)$)", "14", "nvcc spells that standard c++14", true},
@@ -87,7 +88,7 @@ const Registered kRule({
     .repair = "Drop the option, or write today's form: -m64, -G, -std=c++11.",
     .avoid = "Passing it to the host compiler with -Xcompiler; leaving -m32 on the other objects.",
     .explain = explain,
-    .supersedes = {"toolkit/too-old"},
+    .supersedes = {"toolkit/too-old", "host/flag-needs-xcompiler"},
 });
 
 }  // namespace gpumake::rules::toolkit_removed_option
