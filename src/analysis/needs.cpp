@@ -87,6 +87,7 @@ bool UnitNeeds::raise_to(const UnitNeeds& other) {
   }
   take(standard, other.standard, standard && other.standard && other.standard->value > standard->value);
   take(least_arch, other.least_arch, least_arch && other.least_arch && other.least_arch->value > least_arch->value);
+  for (const std::string& name : other.stand_ins) news |= stand_ins.insert(name).second;
   return news;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 
 #include "analysis/units.h"
@@ -25,6 +26,7 @@ struct UnitNeeds {
   Reason openmp;
   std::optional<Needed<int>> standard;
   std::optional<Needed<Arch>> least_arch;
+  std::set<std::string> stand_ins;  // By name; see targets/supplied_headers.h.
 
   // Adds what `other` needs. Returns whether that was news.
   bool raise_to(const UnitNeeds& other);

@@ -53,6 +53,17 @@ void state_default_arch(const std::deque<TargetBuild>& builds, const Toolchain& 
                             runs_on_newer ? " with PTX for newer cards" : ""));
 }
 
+void state_stand_ins(const CompileJobs& jobs, Reporter& reporter) {
+  Strings names;
+  for (const CompileJob& job : jobs.all()) {
+    for (const std::string& name : job.spec.needs.stand_ins) {
+      if (job.symbols) add_once(names, name);
+    }
+  }
+  if (!names.empty())
+    reporter.note(fmt::format("built with stand-ins for {}, which this toolchain lacks", in_words(names)));
+}
+
 std::string hint_for(const TargetBuild& build) {
   if (build.setup().offers_device_code) return "link it with nvcc -rdc=true, which does the device link";
   if (build.target().kind == TargetKind::kStaticLibrary)
@@ -124,6 +135,7 @@ class Round {
     // A build that failed has not reached all of its steps.
     if (lot && (result.outcome.succeeded || !lot->has_wishes())) lot->leave_wishes(executor.cache().folder());
     if (result.outcome.did_work && !result.outcome.products.empty()) state_default_arch(builds, toolchain, reporter_);
+    if (result.outcome.did_work) state_stand_ins(jobs, reporter_);
     if (result.outcome.did_work && request.only.empty() && request.scope.empty() &&
         found_.targets.size() == found_count)
       state_unused(builds);

@@ -5,6 +5,7 @@
 #include "analysis/torch_use.h"
 #include "nvcc/module_id.h"
 #include "targets/host_flags.h"
+#include "targets/supplied_headers.h"
 #include "toolchain/opencl.h"
 
 namespace gpumake {
@@ -47,6 +48,7 @@ class SpecMaker {
   CompileSpec run() {
     add_language();
     add_preprocessor();
+    add_stand_ins();
     add_host_code();
     if (spec_.is_cuda) add_device_code();
     Strings given = spec_.is_cuda                    ? settings_.cuda_flags
@@ -110,7 +112,7 @@ class SpecMaker {
       for (const Path& folder : package.include_folders) add_system_folder(folder, why);
       add(spec_.host_flags, package.host_flags, why);
     }
-    const auto is_opencl = [](std::string_view name) { return name.starts_with("CL/"); };
+    const auto is_opencl = [](std::string_view name) { return starts_with_any(name, {"CL/", "OpenCL/"}); };
     if (const std::optional<Location> where = unit_.find_include(is_opencl)) {
       const OpenCl opencl = find_opencl(context_.files, &context_.compiler(), context_.toolchain.toolkit);
       for (const Path& folder : {opencl.headers, opencl.cxx_headers})
@@ -123,6 +125,13 @@ class SpecMaker {
       if (!spec_.is_cuda || has(context_.toolkit().added_libraries, folder_of(folder)))
         add_system_folder(folder, where->text() + " includes a CUDA header");
     }
+  }
+
+  void add_stand_ins() {
+    constexpr std::string_view kWhy = "it uses what this toolchain no longer has";
+    const StandInFlags flags = supply_headers(context_, unit_, spec_.needs.stand_ins);
+    add(spec_.folder_flags, flags.for_preprocessor, kWhy);
+    add(driver_flags(), flags.for_driver, kWhy);
   }
 
   void add_system_folder(const Path& folder, const std::string& why) {

@@ -5,6 +5,7 @@
 #include "analysis/features.h"
 #include "base/demangle.h"
 #include "base/pattern.h"
+#include "targets/supplied_headers.h"
 
 namespace gpumake {
 namespace {
@@ -72,6 +73,7 @@ UnitNeeds needs_shown_by(const std::string& output, const CompileSpec& spec) {
   } else if (spec.unit->language != Language::kC) {
     needs.as_cuda = complaint(output, kCudaWord);
   }
+  needs.stand_ins = stand_ins_shown_by(output, *spec.unit);
   needs.standard = standard_shown_by(output, spec);
   needs.least_arch = arch_shown_by(output, spec);
   return needs;
