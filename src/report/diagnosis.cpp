@@ -131,7 +131,8 @@ std::string rule_reference() {
   std::ranges::sort(rules, {}, &Rule::id);
   std::string text =
       "# Rules\n\n`gpumake explain --rules` writes this page from the rules' own files. `gpumake explain --rule ID` "
-      "shows one entry.\n";
+      "shows one entry.\nA few more causes, such as `link/undefined-symbol`, come from [a command's own "
+      "work](output.md#cause-ids).\n";
   std::string_view family;
   for (const Rule& rule : rules) {
     if (const std::string_view own = rule.id.substr(0, rule.id.find('/')); own != std::exchange(family, own))

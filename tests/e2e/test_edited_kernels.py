@@ -132,10 +132,15 @@ def test_a_parked_cicc_takes_the_edited_kernel(project):
 def random_value(rng, depth=3):
     if depth == 0:
         return rng.choice(["x", "x", "2.0f", "scale", "p[i]", "p[3]", "tile[i % 8]", "float(n)"])
-    shape = rng.choice(
-        ["({} + {})", "({} * {})", "min({}, {})", "max({}, 1.0f)", "expf({})", "sqrtf({})", "blend({}, {})"]
-        + ["blend({}, 0.5f)", "__shfl_xor_sync(~0u, {}, 1)", "atomicAdd(p, {})", "atomicAdd(tile, {})", "__ldg(p + n)"]
-    )
+    sums = ["({} + {})", "({} * {})", "min({}, {})", "max({}, 1.0f)", "expf({})", "sqrtf({})", "blend({}, {})"]
+    others = [
+        "blend({}, 0.5f)",
+        "__shfl_xor_sync(~0u, {}, 1)",
+        "atomicAdd(p, {})",
+        "atomicAdd(tile, {})",
+        "__ldg(p + n)",
+    ]
+    shape = rng.choice(sums + others)
     return shape.format(random_value(rng, depth - 1), random_value(rng, rng.randrange(depth)))
 
 
