@@ -1,3 +1,4 @@
+#include "rules/python/support/hidden_import_errors.h"
 #include "rules/python/support/import_fault.h"
 #include "rules/python/support/known_packages.h"
 #include "rules/python/support/module_origin.h"
@@ -97,27 +98,17 @@ void explain_empty_cache(Case& c) {
       .unsure(kLikely);
 }
 
-// `try: from ._C import *` with a silent `except` leaves the names undefined until they are used.
-void explain_undefined_name(Case& c) {
-  const auto name_in = [](const Message& message) {
-    return message.says("NameError") ? captured(message.text, R"(NameError: (?:global )?name '(\w+)' is not)") : "";
-  };
-  const Messages messages = c.where([&](const Message& each) {
-    const Paths frames = name_in(each).empty() ? Paths() : frames_before(c, each);
-    return !frames.empty() && !installed_package_of(frames.back()).empty();
-  });
-  if (messages.empty()) return;
-  const std::string package = calling_package(c, *messages.front());
+std::string advice_on_unbuilt(const Case& c, const ImportFault& fault, const std::string& package) {
   const Cures cures = cures_for(c);
-  report_python(c, messages,
-                fmt::format("{} uses {} from an import that failed unseen: its compiled module did not load, or an "
-                            "optional package is missing",
-                            package, name_in(*messages.front())))
-      .advise(
-          fmt::format("Run that import alone to see its error. A compiled module must fit this PyTorch and CUDA: {}. "
-                      "If the import is missing from the file, take another release.",
-                      cures.rebuild(package)))
-      .unsure(kPossible);
+  std::string advice = fmt::format("With CUDA_HOME set, build it: {}.{}", cures.rebuild(package), remark_on(package));
+  if (fault.wanted == fault.top && !contains(lower_case(fault.top), lower_case(package)) &&
+      known_package(fault.top) == nullptr)
+    return advice + " If that module is a package of its own, install the release of it that the README names.";
+  // Research code often brings a changed copy of a well-known package, with modules that no release has.
+  if (known_package(package) != nullptr && failed_environment(c) == nullptr)
+    advice += fmt::format(" If the project has its own copy, or the wheel lacks that module, run `{}` in a checkout.",
+                          cures.pip("install", "--no-build-isolation -e ."));
+  return advice;
 }
 
 void explain(Case& c) {
@@ -131,9 +122,9 @@ void explain(Case& c) {
         .advise(fmt::format(
             "{} `{}`.{}{}", folder.empty() ? "In the folder that has its setup.py, run" : "Run",
             cures.pip("install", "--no-build-isolation -e " + cures.quoted(folder.empty() ? "." : folder)),
-            folder.empty() && fault.confidence != kCertain
-                ? " If there is none, its README gives the `make` or CMake target."
-                : "",
+            folder.empty() && fault.confidence != kCertain ? " If there is none, its README gives the `make` or CMake "
+                                                             "target. If it is built, put its folder in PYTHONPATH."
+                                                           : "",
             fault.confidence == kCertain || fault.wanted == fault.top
                 ? ""
                 : " If the package is installed already, these sources hide it: run Python from another folder."))
@@ -141,16 +132,10 @@ void explain(Case& c) {
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kInstalledUnbuilt})) {
     const std::string package = fault.wanted == fault.top ? fault.caller : fault.top;
-    const bool may_be_separate = fault.wanted == fault.top && !contains(lower_case(fault.top), lower_case(package)) &&
-                                 known_package(fault.top) == nullptr;
     report_python(c, fault.messages,
                   fmt::format("{} was installed without its compiled module `{}`, or with one for another Python",
                               package, fault.wanted))
-        .advise(fmt::format(
-            "With CUDA_HOME set, build it: {}.{}{}", cures_for(c).rebuild(package), remark_on(package),
-            may_be_separate
-                ? " If that module is a package of its own, install the release of it that the README names."
-                : ""))
+        .advise(advice_on_unbuilt(c, fault, package))
         .unsure(fault.confidence);
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kJitFailed})) {
@@ -165,7 +150,7 @@ void explain(Case& c) {
   }
   report_known(c, kMessages);
   explain_failed_search(c);
-  explain_undefined_name(c);
+  explain_hidden_import_error(c);
 }
 
 const Registered kRule({

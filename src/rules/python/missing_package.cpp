@@ -142,6 +142,9 @@ Request printed_request_in(const Case& c, const Message& message) {
     return {};
   const std::string absent = captured(message.text, R"(^(?:Error: )?([\w-]+) (?:is )?not installed\.?$)");
   if (!absent.empty() && known_package(absent) != nullptr && provider_of_tool(absent) == nullptr) return {absent};
+  if (std::string named = captured(message.text, R"(\b([\w-]{3,}) (?:package|module) (?:is )?not installed)");
+      !named.empty() && !is_one_of(lower_case(named), {"the", "this", "required", "python"}))
+    return {named};
   if (!contains(text_from(c, message, 3), "subprocess-exited-with-error")) return {};
   return {captured(message.text, R"(pip3? install (?:-[\w-]+ )*([A-Za-z][\w-]*)(?:[^\w+:-]|$))"), true};
 }
@@ -204,7 +207,11 @@ void explain(Case& c) {
     if (fault.cause == ImportCause::kHiddenFromBuild) {
       report_for_build(c, fault);
     } else {
-      report_python(c, fault.messages, fmt::format("{} is not installed in the interpreter that ran", fault.top))
+      const bool may_be_own =
+          fault.confidence != kCertain && fault.caller.empty() && known_package(fault.top) == nullptr;
+      report_python(c, fault.messages,
+                    fmt::format("{} is not installed in the interpreter that ran{}", fault.top,
+                                may_be_own ? ", or is a part of the project that is not on Python's path" : ""))
           .claim(c.saying({"Package '" + fault.top + "' not found"}))
           .advise(advice_for(c, fault))
           .unsure(fault.confidence);

@@ -17,7 +17,10 @@ void explain(Case& c) {
   for (const ImportFault& fault : import_faults(c, {ImportCause::kScriptShadows})) {
     report_python(c, fault.messages,
                   fmt::format("Python imports {} in place of the package {}", fault.place, fault.top))
-        .advise(fmt::format("Rename {}.py, since the script's folder is searched first.", fault.top))
+        .advise(fmt::format("Rename {}.py, since the script's folder is searched first.{}", fault.top,
+                            fault.place == fault.top + ".py"
+                                ? " If you have no such file, upgrade the package: this release is a single module."
+                                : ""))
         .unsure(fault.confidence);
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kCheckoutShadows})) {

@@ -135,6 +135,14 @@ constexpr KnownMessage kMessages[] = {
      kPossible},
     {"Double requirement given", R"(given: ([\w.-]+))", "the requirements name {1} twice",
      "Delete one of those lines."},
+    {" to unpack",
+     R"(^ValueError: (?:too many|not enough) values)",
+     "a function returns another number of values than its caller takes, as when their packages' versions do not fit",
+     "Install the versions that the project's requirements name, or its own copy of an extension. Or upgrade "
+     "{package}.",
+     kPossible,
+     {},
+     R"(-packages|rasterizer\(|_C\.\w+\()"},
 };
 
 // These read like any missing attribute.
@@ -191,11 +199,13 @@ void report_on(Case& c, const ImportFault& fault) {
   // `pkg.part` may be a distribution that shares the folder.
   const bool may_be_separate =
       fault.is_module && std::ranges::count(fault.wanted, '.') == 1 && known_package(fault.top) == nullptr;
-  if (may_be_separate) report.finding.message += ", or that part is installed separately";
+  if (may_be_separate) report.finding.message += ", or that part is packaged separately or not at all";
   report.advise(fmt::format(
       "{}If the name is new, run {}. It has as often been removed: then install the older version that "
       "the project's requirements name.{}{}",
-      may_be_separate ? "If the README gives a package or an extra for that part, install it. " : "",
+      may_be_separate ? "If the README gives a package or an extra for that part, install it. If only the repository "
+                        "has it, install that. "
+                      : "",
       upgrade_together(cures, fault.caller, fault.top), remark_on(fault.top),
       fault.is_attribute
           ? " If the version is right, its compiled module did not load, and `gpumake doctor --python` says why."
@@ -283,10 +293,27 @@ void explain_error_at_import(Case& c) {
       .unsure(kPossible);
 }
 
+// The package was found in a checkout, which may also be incomplete.
+void report_on_sources(Case& c, const ImportFault& fault) {
+  report_python(c, fault.messages,
+                fmt::format("the sources of {} have no `{}`: it is in a submodule that was not fetched, is made by the "
+                            "build, or belongs to another version",
+                            fault.top, fault.wanted))
+      .advise(
+          fmt::format("In that checkout run `git submodule update --init --recursive`, then `{}`. If it stays, check "
+                      "out the version that the project names.",
+                      cures_for(c).pip("install", "--no-build-isolation -e .")))
+      .unsure(kPossible);
+}
+
 void explain(Case& c) {
   explain_moved_member(c);
   report_known(c, kClashes);
-  for (const ImportFault& fault : import_faults(c, {ImportCause::kOtherRelease})) report_on(c, fault);
+  for (const ImportFault& fault : import_faults(c, {ImportCause::kOtherRelease})) {
+    const bool is_in_sources =
+        fault.moved == nullptr && !fault.place.empty() && installed_package_of(fault.place).empty();
+    is_in_sources ? report_on_sources(c, fault) : report_on(c, fault);
+  }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kUnknown})) {
     if (fault.wanted != fault.top) continue;
     report_python(

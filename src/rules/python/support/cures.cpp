@@ -101,6 +101,7 @@ std::string Cures::name_in_index(const std::string& package) const {
   if (here != nullptr && here->is_from_index) return here->name;
   if (here != nullptr && !here->source.empty()) return "";
   const std::string name = distribution_name(package);
+  if (name == "triton" && is_windows_ && here == nullptr) return "triton-windows";
   const KnownPackage* known = known_package(name);
   if (known != nullptr) return !known->is_in_index() ? "" : here == nullptr ? name_for_cuda(name) : name;
   return has(in_index_, name) ? name : "";

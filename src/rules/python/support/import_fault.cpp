@@ -56,11 +56,11 @@ bool looks_compiled(const ImportFault& fault) {
   if (!is_top && fault.is_circular && last.starts_with(fault.top + "_")) return true;
   return matches(
              last,
-             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
+             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|_ops?_cpu$|^(?:nms|iou\w*|roi\w*)_cpu$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
          (is_top &&
           matches(
               last,
-              R"(\w_(?:kernels?|ops?|backends?|extensions?|python|bindings?)$|\wCUDA$|^MultiScaleDeform|^_[a-z])")) ||
+              R"(\w_(?:kernels?|ops?|backends?|extensions?|python|bindings?)$|\wCUDA$|^MultiScaleDeform|^_[a-z]|^libpy)")) ||
          (!is_top && (fault.is_module || fault.is_circular) &&
           matches(last, R"(^_+[A-Za-z]\w*[^_]$|^lib[a-z]{3}|_pybind|^cython_)"));
 }
@@ -69,6 +69,14 @@ bool looks_compiled(const ImportFault& fault) {
 bool is_from_bindings(const ImportFault& fault) {
   return !fault.is_module &&
          matches(fault.wanted, R"((?i)(?:pybind|pywrap|swig|bindings|[a-z]backend\b|\b_C|_cuda|_ext)\w*\.\w+$)");
+}
+
+// `datasets` alone is also a package, which hides a folder of that name.
+bool is_usual_folder(const ImportFault& fault) {
+  if (fault.top == "datasets") return fault.wanted != fault.top;
+  return matches(fault.top,
+                 "^(?:common|configs?|core|data|dataloaders?|dataset|external|layers|libs?|loss|losses|model|modeling|"
+                 "models|modules|nets|networks?|projects|scripts|src|submodules|third_?party|tools|utils?)$");
 }
 
 bool is_file_of_package(const Path& file, const std::string& top) {
@@ -101,7 +109,7 @@ void judge_top_level(const Case& c, ImportFault& fault) {
     return settle(fault, ImportCause::kOtherPython, kCertain);
   if (contains(text_before(c, *fault.messages.front(), 6), "_import_module_from_library"))
     return settle(fault, ImportCause::kJitFailed, kLikely);
-  if (!last_captured(c, "sudo ", R"((sudo (?:-\w+ )*python[\d.]* ))").empty() &&
+  if (!last_captured(c, "sudo ", R"((sudo (?:-\w+ )*(?:python[\d.]* |make\b|bash |sh |\./)))").empty() &&
       c.log.saying("pip-build-env-") == nullptr)
     return settle(fault, ImportCause::kOtherInterpreter, kLikely);
   if (is_in_build_script(c, *fault.messages.front())) return settle(fault, ImportCause::kHiddenFromBuild, kCertain);
@@ -155,14 +163,15 @@ void judge(const Case& c, ImportFault& fault) {
       c.log.saying("cpp_extension.py") != nullptr)
     return;
   // A folder of that name with no __init__.py: a checkout's root, or what an uninstall left.
-  if (fault.place == "unknown location") return settle(fault, ImportCause::kEmptyFolder, kLikely);
+  if (fault.place == "unknown location" && !looks_compiled(fault))
+    return settle(fault, ImportCause::kEmptyFolder, kLikely);
+  // Folders that only hold a compiled module often have none.
+  if (fault.place == "unknown location") fault.place.clear();
   fault.moved = moved_name(fault.wanted);
   if (fault.moved != nullptr)
     return settle(fault, fault.moved->package == "python" ? ImportCause::kOtherPython : ImportCause::kOtherRelease,
                   kCertain);
-  const bool is_usual_folder =
-      matches(fault.top, "^(?:common|configs?|core|lib|libs|model|models|modules|networks|src|tools|util|utils)$");
-  if (is_usual_folder && fault.is_module && fault.caller.empty() && !looks_compiled(fault))
+  if (is_usual_folder(fault) && fault.is_module && fault.caller.empty() && !looks_compiled(fault))
     return settle(fault, ImportCause::kOwnFolder, kLikely);
   if (fault.wanted == fault.top && fault.is_module) return judge_top_level(c, fault);
   if (fault.wanted == fault.top)

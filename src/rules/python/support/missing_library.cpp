@@ -95,7 +95,8 @@ constexpr KnownMessage kMissingDlls[] = {
      "Run `{install} \"nvidia-cudnn-cu12=={1}.*\"`, and put nvidia/cudnn/lib of site-packages in LD_LIBRARY_PATH."},
     {"Library not loaded: ", R"(dlopen\(.*Library not loaded: \S*?([\w.+-]+\.dylib))",
      "{package} needs {1}, which the loader does not find",
-     "Install what has that library, or build it here: {rebuild}."},
+     "Install what has that library. If it is in another folder, name that in DYLD_LIBRARY_PATH. Or build it here: "
+     "{rebuild}."},
     {"Cannot dlopen some GPU libraries", "",
      "TensorFlow does not find the CUDA and cuDNN libraries that it was built for",
      "Run `{install} \"tensorflow[and-cuda]\"`. Before 2.14, install the versions of its table of tested builds with "
