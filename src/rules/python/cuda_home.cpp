@@ -25,10 +25,17 @@ bool finds_no_toolkit(const Case& c, const Message& message) {
          matches(message.text, R"(\[Errno 2\] [^:]+: '[^']*nvcc'|command '[^']*nvcc' failed: No such)");
 }
 
+// `CUDA_HOME=$CUDA_HOME:/usr/local/cuda`, in a log that has only the command. That line is a wrapper to other rules.
+void explain_malformed_command(Case& c) {
+  const Message* failed = c.log.saying("Error building extension");
+  if (failed != nullptr && matches(failed->text, R"(\] (?:/\S*)?:/\S*/bin/nvcc )"))
+    report_python(c, {failed}, "CUDA_HOME is a list with a colon, and not one folder");
+}
+
 void explain(Case& c) {
   const Messages messages =
       c.where([&](const Message& message) { return is_malformed(message) || finds_no_toolkit(c, message); });
-  if (messages.empty()) return;
+  if (messages.empty()) return explain_malformed_command(c);
   Report& report = report_python(c, messages, "CUDA_HOME does not name a toolkit's folder");
   // Such a name is unset for other reasons too.
   if (messages.front()->says_any({"NameError", "TypeError", "environment is invalid"})) report.unsure(kLikely);

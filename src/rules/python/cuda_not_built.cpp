@@ -81,13 +81,17 @@ constexpr KnownMessage kMessages[] = {
      kLikely},
 };
 
-constexpr KnownMessage kLightgbm[] = {
+constexpr KnownMessage kOtherBuilds[] = {
+    {"execution provider is not enabled", "CUDA", "the onnxruntime that is loaded is the one for the CPU",
+     "Uninstall every onnxruntime package that `pip list` shows, and install only the one for CUDA, as with `{install} "
+     "onnxruntime-gpu`.",
+     kLikely},
     {"LightGBMError", "Tree Learner was not enabled", "lightgbm was built without its GPU code",
      "Run `{install} --force-reinstall --no-deps --no-binary lightgbm -C cmake.define.USE_GPU=ON lightgbm`, or with "
      "USE_CUDA."},
 };
 
-const RegisteredPart kLightgbmPart({"deps/built-without-gpu", [](Case& c) { report_known(c, kLightgbm); }});
+const RegisteredPart kOtherBuildsPart({"deps/built-without-gpu", [](Case& c) { report_known(c, kOtherBuilds); }});
 
 void explain(Case& c) { report_known(c, kMessages); }
 

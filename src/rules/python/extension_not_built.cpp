@@ -38,6 +38,9 @@ constexpr KnownMessage kMessages[] = {
      "says "
      "why one that is installed does not load.",
      kLikely},
+    {"CUDA_ERROR_FILE_NOT_FOUND", "DriverError",
+     "{package} loads device code from a file that was not built, as when its build found no nvcc",
+     "Put the toolkit's `bin` folder on PATH, and build it again as its README says.", kLikely},
 };
 
 // A package that searches for its library itself, and says that it finds none, or trips over that.
@@ -111,23 +114,30 @@ std::string advice_on_unbuilt(const Case& c, const ImportFault& fault, const std
   return advice;
 }
 
+std::string advice_on_never_built(const Case& c, const ImportFault& fault) {
+  const Cures cures = cures_for(c);
+  const Path folder = folder_that_builds(fault.top);
+  std::string advice =
+      fmt::format("{} `{}`.", folder.empty() ? "In the folder that has its setup.py, run" : "Run",
+                  cures.pip("install", "--no-build-isolation -e " + cures.quoted(folder.empty() ? "." : folder)));
+  if (fault.confidence == kCertain) return advice;
+  if (folder.empty())
+    advice +=
+        " If there is none, its README gives the `make` or CMake target. If it is built, put its folder in PYTHONPATH.";
+  if (fault.wanted != fault.top)
+    return advice + " If the package is installed already, these sources hide it: run Python from another folder.";
+  if (fault.messages.front()->says("ImportError: No module named '"))
+    advice += " If the program builds it on first use, delete ~/.cache/torch_extensions to see the compiler's error.";
+  return advice;
+}
+
 void explain(Case& c) {
   explain_empty_cache(c);
   for (const ImportFault& fault : import_faults(c, {ImportCause::kNeverBuilt})) {
-    const Cures cures = cures_for(c);
-    const Path folder = folder_that_builds(fault.top);
     report_python(c, fault.messages,
                   fmt::format("the {} module `{}` has not been built in these sources",
                               fault.wanted.ends_with("version") ? "generated" : "compiled", fault.wanted))
-        .advise(fmt::format(
-            "{} `{}`.{}{}", folder.empty() ? "In the folder that has its setup.py, run" : "Run",
-            cures.pip("install", "--no-build-isolation -e " + cures.quoted(folder.empty() ? "." : folder)),
-            folder.empty() && fault.confidence != kCertain ? " If there is none, its README gives the `make` or CMake "
-                                                             "target. If it is built, put its folder in PYTHONPATH."
-                                                           : "",
-            fault.confidence == kCertain || fault.wanted == fault.top
-                ? ""
-                : " If the package is installed already, these sources hide it: run Python from another folder."))
+        .advise(advice_on_never_built(c, fault))
         .unsure(fault.confidence);
   }
   for (const ImportFault& fault : import_faults(c, {ImportCause::kInstalledUnbuilt})) {

@@ -136,13 +136,15 @@ struct Request {
 
 // A script that prints its wish, and exits.
 Request printed_request_in(const Case& c, const Message& message) {
-  if (!message.says_any({"not installed", "not found", "lease "}) ||
+  if (!message.says_any({"not installed", "not been installed", "not found", "lease "}) ||
       message.says_any({"arning", "WARN", "INFO", "requires"}) || message.text.starts_with("-- ") ||
       is_quoted_code(message))
     return {};
   const std::string absent = captured(message.text, R"(^(?:Error: )?([\w-]+) (?:is )?not installed\.?$)");
   if (!absent.empty() && known_package(absent) != nullptr && provider_of_tool(absent) == nullptr) return {absent};
-  if (std::string named = captured(message.text, R"(\b([\w-]{3,}) (?:package|module) (?:is )?not installed)");
+  if (std::string named =
+          captured(message.text,
+                   R"(\b([\w-]{3,}) (?:[Pp]ython )?(?:package|module|library) (?:is |has )?not (?:been )?installed)");
       !named.empty() && !is_one_of(lower_case(named), {"the", "this", "required", "python"}))
     return {named};
   if (!contains(text_from(c, message, 3), "subprocess-exited-with-error")) return {};

@@ -9,7 +9,8 @@ constexpr const char* kOtherPython =
 constexpr const char* kNvidiasPythons =
     "Use Linux or WSL 2, and a Python that it has wheels for, as in `uv venv --python 3.10` or 3.12.";
 constexpr const char* kOtherChannel =
-    "Add its maker's channel with `-c`, loosen the version, or use pip. Many GPU packages have builds only for Linux "
+    "Add `-c conda-forge` or its maker's channel, loosen the version, or use pip. Many GPU packages have builds only "
+    "for Linux "
     "on "
     "x86-64, so Windows needs WSL 2.";
 constexpr const char* kConda =
@@ -28,6 +29,8 @@ constexpr KnownMessage kMessages[] = {
      "Drop the build string or the version from environment.yml, or add its maker's channel. A file that was exported "
      "on one system does not fit another."},
     {"nothing provides ", R"(nothing provides (?:requested )?(\S+))", "the channels have no {1} for this platform",
+     kOtherChannel},
+    {"UnsatisfiableError", R"(nothing provides (?:requested )?(\S+))", "the channels have no {1} for this platform",
      kOtherChannel},
     {"UnsatisfiableError", "", "the channels have no builds that fit each other and this environment", kConda, kLikely},
     {"Could not solve for environment specs", R"(([\w.-]+)[^a-z]* does not exist)",
@@ -77,6 +80,12 @@ constexpr KnownMessage kMessages[] = {
      "Run {upgrade}, or use a toolkit and a PyTorch of a CUDA that it lists.", kLikely},
     {"Didn't find wheel for", "", "NVIDIA has no wheel of {package} for this Python and platform", kNvidiasPythons,
      kLikely},
+};
+
+// Alone this is no failure: pip says it of any release that it passes over.
+constexpr KnownMessage kIgnoredReleases[] = {
+    {"ERROR: Ignored the following versions that require", R"(.*Requires-Python ([\w.,<>=!~*]+))",
+     "the releases that pip ignored need Python {1}, and this is another", kOtherPython, kPossible},
 };
 
 // NVIDIA's packages are wheels on its own index, and on the public one archives that only fetch or name them.
@@ -356,6 +365,7 @@ void explain(Case& c) {
   explain_empty_release(c);
   explain_pip(c);
   report_known(c, kMessages);
+  report_known(c, kIgnoredReleases);
 }
 
 const Registered kRule({

@@ -161,6 +161,33 @@ std::string upgrade_together(const Cures& cures, const std::string& caller, cons
   return fmt::format("`{}`", cures.pip("install", fmt::format("--upgrade {} {}", first, second)));
 }
 
+// No table and no environment tells which version has the name.
+void advise_on_unknown_release(const Case& c, const ImportFault& fault, Report& report) {
+  // `pkg.part` may be a distribution that shares the folder.
+  const bool may_be_separate =
+      fault.is_module && std::ranges::count(fault.wanted, '.') == 1 && known_package(fault.top) == nullptr;
+  const bool may_be_own = fault.place.empty() && fault.caller.empty() && known_package(fault.top) == nullptr &&
+                          failed_environment(c) == nullptr;
+  if (may_be_separate) report.finding.message += ", or that part is packaged separately or not at all";
+  if (may_be_own)
+    report.finding.message += fmt::format(". Or {} is the project's own, and this copy is incomplete", fault.top);
+  Strings advice;
+  if (may_be_separate)
+    advice.emplace_back(
+        "If the README gives a package or an extra for that part, install it. If only the repository has it, install "
+        "that.");
+  advice.push_back(
+      fmt::format("If the name is new, run {}. It has as often been removed: then install the older version that "
+                  "the project's requirements name.{}",
+                  upgrade_together(cures_for(c), fault.caller, fault.top), remark_on(fault.top)));
+  if (fault.is_attribute)
+    advice.emplace_back(
+        "A submodule must be imported by its whole name. If the version is right, its compiled module did not load, "
+        "and `gpumake doctor --python` says why.");
+  if (may_be_own) advice.emplace_back("In a checkout, run `git pull` and `git submodule update --init --recursive`.");
+  report.advise(join(advice, " "));
+}
+
 void report_on(Case& c, const ImportFault& fault) {
   const Cures cures = cures_for(c);
   const std::string name =
@@ -196,20 +223,7 @@ void report_on(Case& c, const ImportFault& fault) {
     return;
   }
 
-  // `pkg.part` may be a distribution that shares the folder.
-  const bool may_be_separate =
-      fault.is_module && std::ranges::count(fault.wanted, '.') == 1 && known_package(fault.top) == nullptr;
-  if (may_be_separate) report.finding.message += ", or that part is packaged separately or not at all";
-  report.advise(fmt::format(
-      "{}If the name is new, run {}. It has as often been removed: then install the older version that "
-      "the project's requirements name.{}{}",
-      may_be_separate ? "If the README gives a package or an extra for that part, install it. If only the repository "
-                        "has it, install that. "
-                      : "",
-      upgrade_together(cures, fault.caller, fault.top), remark_on(fault.top),
-      fault.is_attribute
-          ? " If the version is right, its compiled module did not load, and `gpumake doctor --python` says why."
-          : ""));
+  advise_on_unknown_release(c, fault, report);
 }
 
 // A member or a parameter that a release is known to have gained or lost.

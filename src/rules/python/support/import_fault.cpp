@@ -13,6 +13,13 @@ std::string whole_name_of(const Case& c, const Message& message, const std::stri
   return whole.empty() ? part : whole;
 }
 
+// IPython also quotes the lines after the one that failed.
+std::string module_asked_for(const Case& c, const Message& message, const std::string& name) {
+  constexpr const char* kFrom = R"(\bfrom (\w[\w.]*) import)";
+  const std::string marked = captured(text_before(c, message, 4), std::string(R"(.*-> *\d+ +)") + kFrom + " " + name);
+  return !marked.empty() ? marked : captured(text_before(c, message, 1) + " " + message.text, kFrom);
+}
+
 std::optional<ImportFault> read_import_fault(const Case& c, const Message& message) {
   if (!message.says_any({"o module named", "cannot import name", "has no attribute"}) || is_quoted_code(message))
     return std::nullopt;
@@ -29,7 +36,7 @@ std::optional<ImportFault> read_import_fault(const Case& c, const Message& messa
       fault.wanted = whole_name_of(c, message, fault.wanted.substr(0, fault.wanted.find('.')));
   } else if (const auto name = kName.find(message.text)) {
     // Before 3.7 Python does not name the module, and the line of code above the message does.
-    const std::string quoted = captured(text_before(c, message, 1) + " " + message.text, R"(\bfrom (\w[\w.]*) import)");
+    const std::string quoted = module_asked_for(c, message, name->front());
     std::string from = (*name)[1].empty() ? quoted : (*name)[1];
     if (const Paths frames = from.empty() ? frames_before(c, message) : Paths();
         !frames.empty() && contains(text_before(c, message, 1), "from . import")) {
@@ -56,7 +63,7 @@ bool looks_compiled(const ImportFault& fault) {
   if (!is_top && fault.is_circular && last.starts_with(fault.top + "_")) return true;
   return matches(
              last,
-             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|_ops?_cpu$|^(?:nms|iou\w*|roi\w*)_cpu$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
+             R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|^gen_\w+_ops?$|_ops?_cpu$|^(?:nms|iou\w*|roi\w*)_cpu$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
          (is_top &&
           matches(
               last,
@@ -79,7 +86,17 @@ bool is_usual_folder(const ImportFault& fault) {
                  "models|modules|nets|networks?|projects|scripts|src|submodules|third_?party|tools|utils?)$");
 }
 
+// Those that gain names in most releases, and that no script is likely to be named after.
+bool is_standard_module(const std::string& top) {
+  return matches(top,
+                 "^(?:asyncio|builtins|collections|concurrent|contextlib|functools|importlib|inspect|itertools|"
+                 "multiprocessing|pathlib|shutil|subprocess|sys|typing|urllib)$");
+}
+
 bool is_file_of_package(const Path& file, const std::string& top) {
+  if (const std::string installed = installed_package_of(file); !installed.empty()) return installed == top;
+  // An environment often has its project's name.
+  if (contains_any(file, {"envs/" + top + "/", "/bin/", "/Scripts/"})) return false;
   return contains(file, "/" + top + "/") || file.starts_with(top + "/") || name_of(file) == top + ".py";
 }
 
@@ -122,7 +139,7 @@ void judge_top_level(const Case& c, ImportFault& fault) {
   // Since Python 3.6 only imp.find_module, which PyTorch's `load` called, says it in these words.
   const bool is_from_imp = fault.messages.front()->says("ImportError: No module named '") &&
                            version_of_python(c).value_or(Version{3, 6}) >= Version{3, 6};
-  if (is_from_imp && known == nullptr && !looks_compiled(fault))
+  if (is_from_imp && known == nullptr && (!looks_compiled(fault) || c.log.saying("imp.py") != nullptr))
     return settle(fault, ImportCause::kJitFailed, kPossible);
   const bool is_part_of_known = known != nullptr && !fault.caller.empty() && known == known_package(fault.caller);
   if (is_part_of_known) return settle(fault, ImportCause::kInstalledUnbuilt, kLikely);
@@ -171,6 +188,8 @@ void judge(const Case& c, ImportFault& fault) {
   if (fault.moved != nullptr)
     return settle(fault, fault.moved->package == "python" ? ImportCause::kOtherPython : ImportCause::kOtherRelease,
                   kCertain);
+  if (fault.wanted != fault.top && fault.place.empty() && is_standard_module(fault.top))
+    return settle(fault, ImportCause::kOtherPython, kLikely);
   if (is_usual_folder(fault) && fault.is_module && fault.caller.empty() && !looks_compiled(fault))
     return settle(fault, ImportCause::kOwnFolder, kLikely);
   if (fault.wanted == fault.top && fault.is_module) return judge_top_level(c, fault);

@@ -55,10 +55,10 @@ std::string advice_on_missing_module(const Case& c, const std::string& module) {
     return fmt::format("Install it with the interpreter that runs the program: {}.{}", cures.install(module),
                        remark_on(module));
   return fmt::format(
-      "If it is the project's own extension, run `{}` in the folder that has its setup.py, which may be a submodule. "
-      "If it is "
-      "a folder of the project, put its parent in PYTHONPATH. Otherwise the project's README or requirements name its "
-      "package: one of the module's name on the index may be a stranger's.",
+      "If it is a package, install it by the name that the project's README or requirements give: one of the module's "
+      "name on the index may be a stranger's. If it is the project's own, run `{}` in the folder that has its "
+      "setup.py, "
+      "which may be a submodule, or put its parent folder in PYTHONPATH.",
       cures.pip("install", "--no-build-isolation ."));
 }
 

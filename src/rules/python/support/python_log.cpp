@@ -21,7 +21,7 @@ Path with_forward_slashes(std::string_view path) { return replace_all(replace_al
 Paths frames_in(const Message& message) {
   if (!message.says_any({"File ", ".py"})) return {};
   static const Pattern kFrame(
-      R"re(File "([^"]+)", line \d|^File (\S.*?\.pyx?):\d|^(\S.*?\.py) in [<\w]|^(?:\xE2\x94\x82 )?(\S+\.py):\d+:? in )re");
+      R"re(File "([^"]+)", line \d|^File (\S.*?\.pyx?):\d|^(\S.*?\.py) in [<(\w]|^(?:\xE2\x94\x82 )?(\S+\.py):\d+:? in )re");
   Paths files;
   for (const Strings& frame : kFrame.find_all(message.text)) {
     Path file = with_forward_slashes(join(frame, ""));
