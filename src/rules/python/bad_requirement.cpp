@@ -44,6 +44,8 @@ constexpr KnownMessage kMessages[] = {
      "Run `{install} \"tensorflow[and-cuda]\"`. On Windows, the last release for a GPU is `tensorflow<2.11`."},
     {"fatal: repository '", R"(repository '(http\S+)' not found)", "there is no public repository {1}",
      "Check the address. If the project has moved or is private, take a fork or a release of it."},
+    {"usage: setup.py [global_opts]", "^usage(?:[^e]|e[^r]|er[^r])*(?:$|error: no commands)",
+     "setup.py was run without a command", "Run `{install} --no-build-isolation .` in its folder.", kPossible},
 };
 
 void explain_taken_name(Case& c) {
@@ -79,7 +81,25 @@ void explain_strangers_package(Case& c) {
   }
 }
 
+// The other projects of these names are single files, and the ones that people want are folders.
+void explain_strangers_file(Case& c) {
+  const auto module_in = [&](const Message& message) {
+    for (const Path& frame : is_exception(message) ? frames_before(c, message) : Paths()) {
+      std::string module = captured(frame, R"(-packages/(\w+)\.py$)");
+      if (is_taken_name(module)) return module;
+    }
+    return std::string();
+  };
+  const Messages messages = c.where([&](const Message& each) { return !module_in(each).empty(); });
+  if (messages.empty()) return;
+  const std::string module = module_in(*messages.front());
+  report_python(c, messages, fmt::format("the `{}` that is installed is another project of that name", module))
+      .advise(fmt::format("Run `{}`. {}", cures_for(c).pip("uninstall", module), advice_on_missing_module(c, module)))
+      .unsure(kLikely);
+}
+
 void explain(Case& c) {
+  explain_strangers_file(c);
   explain_strangers_package(c);
   explain_taken_name(c);
   report_known(c, kMessages);

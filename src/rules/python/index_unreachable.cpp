@@ -14,6 +14,10 @@ constexpr KnownMessage kMessages[] = {
     {"CERTIFICATE_VERIFY_FAILED", "",
      "the server's certificate is not trusted, as behind a proxy that inspects connections",
      "Name your network's certificate in PIP_CERT and SSL_CERT_FILE."},
+    {"problem confirming the ssl certificate", "", "the secure connection to the server fails, as behind a proxy",
+     "Check HTTPS_PROXY, whose address most often starts with http://, and name your network's certificate in "
+     "PIP_CERT. Or fetch the wheel with a browser.",
+     kLikely},
     {"after connection broken by", R"(total=[0-2]|Could not find a version|: /\S+/$)", kNoRoute, kNetwork},
     {"Read timed out", "ReadTimeoutError: ", "a download stalled",
      "Try again on a better connection, with {again --timeout 120}."},
@@ -28,10 +32,6 @@ constexpr KnownMessage kMessages[] = {
      "Try again, or clone it elsewhere and install that folder."},
     {"because the SSL module is not available", "", "this Python has no SSL, so pip cannot reach the index",
      "Activate the conda environment first, or use a Python that was built with OpenSSL."},
-    {"problem confirming the ssl certificate", "", "the secure connection to the server fails, as behind a proxy",
-     "Check HTTPS_PROXY, whose address most often starts with http://, and name your network's certificate in "
-     "PIP_CERT. Or fetch the wheel with a browser.",
-     kLikely},
     {"Certificate did not match expected hostname", "",
      "another server answers for the index, as after a change of the hosts file or behind a proxy",
      "Take the index out of the hosts file, and check the proxy and the name server."},

@@ -190,6 +190,12 @@ bool explain_by_name(Case& c, const Messages& messages, const std::string& name)
   return true;
 }
 
+bool wants_later_release(const std::string& wanted, const std::string& latest) {
+  const std::optional<Version> pinned = Version::parse(captured(wanted, R"(==(\d+\.\d+))"));
+  const std::optional<Version> last = Version::parse(captured(latest, R"(^(\d+\.\d+))"));
+  return pinned && last ? *pinned > *last : contains(wanted, ">") && !contains(wanted, "<");
+}
+
 void explain_pip(Case& c) {
   const Messages messages = c.saying(
       {"Could not find a version that satisfies", "Could not find a final version", "No matching distribution found"});
@@ -244,7 +250,7 @@ void explain_pip(Case& c) {
   } else if (is_one_of(name, {"torch", "torchvision", "torchaudio"}) && versions.back().starts_with("0.1.")) {
     report.advise(fmt::format("For this system it is only in PyTorch's own index, and only for a 64-bit Python: `{}`.",
                               cures_for(c).install_torch_for({})));
-  } else if (contains(wanted, ">") && !contains(wanted, "<")) {
+  } else if (wants_later_release(wanted, versions.back())) {
     report
         .advise(fmt::format("For this Python it stops at {}. Make an environment with a newer one, as in `uv venv "
                             "--python 3.11`, or add its maker's index.{}",

@@ -70,7 +70,9 @@ constexpr KnownMessage kWantsClone[] = {
      "the requirements name the folder {1}, which is absent",
      "`cd` into the project, and run `git submodule update --init --recursive`.", kLikely},
     {"is not a valid editable requirement", R"((\S+) is not a valid)", "pip finds no folder {1}",
-     "`cd` into the project, and run `git submodule update --init --recursive`.", kLikely},
+     "`cd` into the checkout that has it, and run `git submodule update --init --recursive`. For a package of the "
+     "index, leave `-e` out.",
+     kLikely},
     {"does not contain a CMakeLists.txt", "^does not contain",
      "a folder that the build needs is empty, as a submodule is until it is fetched",
      "Run `git submodule update --init --recursive` in a clone of the project.", kLikely},

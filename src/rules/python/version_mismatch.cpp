@@ -80,7 +80,7 @@ constexpr KnownMessage kMessages[] = {
     {"is already used by a Transformers config", "",
      "{package} registers a model that this newer transformers has itself",
      "Run {upgrade}, or install the older transformers that it names."},
-    {"is already registered in", "^KeyError",
+    {"is already registered in", R"(^KeyError|registered in \w+ at )",
      "{package} registers a name that another package, or a newer PyTorch, has taken",
      "Run {upgrade}, or install the versions that the project names.", kLikely},
     {"Weights only load failed", "", "the code was written for a PyTorch before 2.6, whose torch.load ran any pickle",
@@ -307,6 +307,29 @@ void explain_error_at_import(Case& c) {
       .unsure(kPossible);
 }
 
+// An installed package asks an object for a member that its class does not have.
+void explain_absent_member(Case& c) {
+  const auto package_in = [&](const Message& message) {
+    if (!message.says("object has no attribute") || !matches(message.text, R"(Error: '_?[A-Z]\w+' object)") ||
+        message.says("'NoneType'"))
+      return std::string();
+    Paths frames = frames_before(c, message);
+    // A torch.nn.Module raises this itself, whoever asked.
+    if (!frames.empty() && frames.back().ends_with("nn/modules/module.py")) frames.pop_back();
+    return frames.empty() ? "" : installed_package_of(frames.back());
+  };
+  const Messages messages = c.where([&](const Message& each) { return !package_in(each).empty(); });
+  if (messages.empty()) return;
+  const std::string package = package_in(*messages.front());
+  report_python(c, messages,
+                fmt::format("{} uses a member that the installed {} lacks, as when it was written for another version "
+                            "of that class's package",
+                            package, captured(messages.front()->text, R"('(\w+)' object)")))
+      .advise(fmt::format("Install the versions that the project's requirements name, or run {}.",
+                          cures_for(c).install(package, "--upgrade")))
+      .unsure(kPossible);
+}
+
 // The package was found in a checkout, which may also be incomplete.
 void report_on_sources(Case& c, const ImportFault& fault) {
   report_python(c, fault.messages,
@@ -314,7 +337,8 @@ void report_on_sources(Case& c, const ImportFault& fault) {
                             "build, or belongs to another version",
                             fault.top, fault.wanted))
       .advise(
-          fmt::format("In that checkout run `git submodule update --init --recursive`, then `{}`. If it stays, check "
+          fmt::format("In that checkout run `git submodule update --init --recursive`, then `{}`, which also replaces "
+                      "an installed copy that hides it. If it stays, check "
                       "out the version that the project names.",
                       cures_for(c).pip("install", "--no-build-isolation -e .")))
       .unsure(kPossible);
@@ -340,6 +364,7 @@ void explain(Case& c) {
   report_known(c, kMessages);
   explain_demand(c);
   explain_error_at_import(c);
+  explain_absent_member(c);
 }
 
 const RegisteredPart kPart({"deps/version-mismatch", explain});

@@ -43,10 +43,12 @@ void explain_hidden_import_error(Case& c) {
                 "A compiled module must fit this PyTorch and CUDA: {}. If the import is missing from the file, "
                 "take another release.",
                 cures.rebuild(package));
-  report_python(c, messages,
-                fmt::format("{} uses {} from an import that failed unseen: a compiled module is not built or did not "
-                            "load, or an optional package is missing",
-                            package.empty() ? "the code" : package, name_in(*messages.front())))
+  report_python(
+      c, messages,
+      fmt::format(
+          "{} uses {} from an import that is missing or failed unseen: a compiled module is not built or did not "
+          "load, or an optional package is missing",
+          package.empty() ? "the code" : package, name_in(*messages.front())))
       .advise("Run that import alone to see its error, and install what it misses. " + cure)
       .unsure(kPossible);
 }

@@ -61,6 +61,7 @@ bool looks_compiled(const ImportFault& fault) {
   const std::string last = fault.wanted.substr(fault.wanted.rfind('.') + 1);
   const bool is_top = fault.wanted == fault.top;
   if (!is_top && fault.is_circular && last.starts_with(fault.top + "_")) return true;
+  if (!is_top && !fault.is_attribute && matches(last, "^lib[a-z]{3,}$") && !last.starts_with("librar")) return true;
   return matches(
              last,
              R"(^_C$|^_C_|_C$|\w_(?:cuda|CUDA|gpu|ext|cpp)(?:_\w+)?$|^gen_\w+_ops?$|_ops?_cpu$|^(?:nms|iou\w*|roi\w*)_cpu$|^_(?:ext|cuda|backend|kernels?|native)$|^csrc$|^[cg]pu_[a-z]|^core_cc$)") ||
@@ -69,7 +70,7 @@ bool looks_compiled(const ImportFault& fault) {
               last,
               R"(\w_(?:kernels?|ops?|backends?|extensions?|python|bindings?)$|\wCUDA$|^MultiScaleDeform|^_[a-z]|^libpy)")) ||
          (!is_top && (fault.is_module || fault.is_circular) &&
-          matches(last, R"(^_+[A-Za-z]\w*[^_]$|^lib[a-z]{3}|_pybind|^cython_)"));
+          matches(last, R"(^_+[A-Za-z]\w*[^_]$|^lib[a-z]{3}\w*[_\d]|_pybind|^cython_)"));
 }
 
 // The name is wanted from a module that holds or wraps the compiled code.

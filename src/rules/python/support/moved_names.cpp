@@ -181,6 +181,10 @@ constexpr std::array kMovedNames = std::to_array<MovedName>({
     {"typing_extensions.deprecated typing_extensions.TypeAliasType", "typing-extensions", "4.6", ""},
     {"cv2.dnn.DictValue", "opencv-python", "4.8.1", ""},
     {"typing_extensions.Self", "typing-extensions", "4", ""},
+    {"gradio.inputs gradio.outputs gradio.Box Row.style Column.style Button.style Gallery.style Image.style "
+     "Textbox.style Chatbot.style",
+     "gradio", "", "4"},
+    {"moviepy.editor", "moviepy", "", "2"},
 });
 
 }  // namespace
