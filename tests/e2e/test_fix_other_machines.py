@@ -185,6 +185,12 @@ def test_cuda_project(project, causes, command, source):
     repair_and_run(project, causes, "make", {"Makefile": f"app:\n\t{command}\n", "a.cu": source})
 
 
+@needs_cuda_13
+def test_a_folder_that_has_lost_its_host_compiler(project):
+    files = make("app:\n\tnvcc --compiler-bindir=old/ a.c -o app\n") | {"old/README": ""}
+    repair_and_run(project, {"host/compiler-not-found"}, "make", files)
+
+
 @pytest.mark.parametrize("name", LEFT_ALONE)
 def test_left_alone(project, name):
     command, files, status = LEFT_ALONE[name]

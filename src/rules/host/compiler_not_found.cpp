@@ -20,7 +20,10 @@ std::string missing_compiler(Case& c, const Message& message) {
 }
 
 bool is_absent(Case& c, const Word& name) {
-  return name.is_known() && !name.empty() && !c.machine.has_program(name.text()) && !exists(name.text());
+  if (!name.is_known() || name.empty()) return false;
+  // nvcc looks in a folder for gcc. Projects keep links to an old version in one.
+  if (status_of(name.text()).kind == FileKind::kFolder) return !exists(in_folder(name.text(), "gcc"));
+  return !c.machine.has_program(name.text()) && !exists(name.text());
 }
 
 // The default compiler, in place of a version or a path that this machine does not have.

@@ -14,7 +14,9 @@ void explain(Case& c) {
     libraries.push_back("-l" + library);
   }
   if (messages.empty()) return;
-  fix_library_order(c.report(messages, fmt::format("{} comes before the objects that need it", in_words(libraries))),
+  fix_library_order(c.report(messages, fmt::format("{} {}", in_words(libraries),
+                                                   libraries.size() == 1 ? "comes before the objects that need it"
+                                                                         : "come before the objects that need them")),
                     c.links_of(messages));
 }
 
