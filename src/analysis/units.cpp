@@ -61,6 +61,7 @@ SourceSet::SourceSet(FileView& files, const Paths& tree, const ProjectConfig& co
   }
   for (const Path& path : tree) {
     by_name_[name_of(path)].push_back(path);
+    by_lower_name_[lower_case(name_of(path))].push_back(path);
     if (language_of(path) && is_scannable(path) && !files_.content(path).empty()) macros_.learn_from(files_.read(path));
   }
 }
@@ -94,6 +95,7 @@ const Unit& SourceSet::unit(const Path& path) {
     unit.files.push_back({&reached, only_as_cuda});
     for (const Include& include : reached.facts.includes) {
       std::optional<Path> found = resolve(include, next, unit);
+      if (!found) found = resolve_as_windows(include, next, unit);
       if (found && (only_as_cuda || include.guards.cuda)) {
         pending.emplace_back(std::move(*found), true);
       } else if (found) {
@@ -141,6 +143,26 @@ std::optional<Path> SourceSet::resolve(const Include& include, const Path& inclu
   unit.include_folders.push_back({folder, fmt::format("{}:{} includes {}", includer, include.line, include.name),
                                   !include.angled && hides_system_header(folder)});
   return *best;
+}
+
+// Only where one file can be meant: that beside the includer, or the project's only one.
+std::optional<Path> SourceSet::resolve_as_windows(const Include& include, const Path& includer, Unit& unit) {
+  const Path name = lower_case(replace_all(include.name, "\\", "/"));
+  const auto namesakes = by_lower_name_.find(name_of(name));
+  if (namesakes == by_lower_name_.end() || comes_with_toolkit(name) || system_has(include.name)) return std::nullopt;
+  const Path beside = tidy(in_folder(lower_case(folder_of(includer)), name));
+  Paths meant;
+  for (const Path& path : namesakes->second) {
+    if (path == includer) continue;
+    if (!include.angled && lower_case(path) == beside) {
+      meant = {path};
+      break;
+    }
+    if (("/" + lower_case(path)).ends_with("/" + tidy(name))) meant.push_back(path);
+  }
+  if (meant.size() != 1) return std::nullopt;
+  unit.misspelt_headers.emplace(include.name, meant.front());
+  return meant.front();
 }
 
 bool SourceSet::system_has(const std::string& name) {

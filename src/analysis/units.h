@@ -38,6 +38,8 @@ struct Unit {
   Language language = Language::kCxx;
   std::vector<Reached> files;  // The source file first.
   std::vector<IncludeFolder> include_folders;
+  // The project's headers that it names as only Windows would find them: in another case, or with backslashes.
+  std::map<std::string, Path> misspelt_headers;
 
   const SourceFacts& own_facts() const { return files.front().file->facts; }
   std::optional<Location> find_use(std::string_view name, Use use = Use::kAnywhere) const;
@@ -61,6 +63,7 @@ class SourceSet {
  private:
   const SourceFile& file(const Path& path);
   std::optional<Path> resolve(const Include& include, const Path& includer, Unit& unit);
+  std::optional<Path> resolve_as_windows(const Include& include, const Path& includer, Unit& unit);
   bool system_has(const std::string& name);
   bool hides_system_header(const Path& folder);
 
@@ -69,6 +72,7 @@ class SourceSet {
   Paths system_folders_;
   ProjectMacros macros_;
   std::unordered_map<std::string, Paths> by_name_;
+  std::unordered_map<std::string, Paths> by_lower_name_;
   std::map<Path, SourceFile> scanned_;
   std::map<Path, Unit> units_;
   std::map<Path, bool> hides_system_header_;

@@ -12,6 +12,7 @@
 #include "targets/installed_packages.h"
 #include "targets/kernel_checks.h"
 #include "targets/python_module.h"
+#include "targets/supplied_headers.h"
 #include "targets/target_build.h"
 #include "targets/torch_extension.h"
 
@@ -55,11 +56,19 @@ void state_default_arch(const std::deque<TargetBuild>& builds, const Toolchain& 
 
 void state_stand_ins(const CompileJobs& jobs, Reporter& reporter) {
   Strings names;
+  Strings forgotten;
   for (const CompileJob& job : jobs.all()) {
+    if (!job.symbols) continue;
     for (const std::string& name : job.spec.needs.stand_ins) {
-      if (job.symbols) add_once(names, name);
+      if (is_forgotten_include(name)) {
+        add_once(forgotten,
+                 fmt::format("{} lacks `#include {}`, so it was built with that added", job.spec.unit->path, name));
+      } else {
+        add_once(names, name);
+      }
     }
   }
+  for (const std::string& note : forgotten) reporter.note(note);
   if (!names.empty())
     reporter.note(fmt::format("built with stand-ins for {}, which this toolchain lacks", in_words(names)));
 }

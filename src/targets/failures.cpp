@@ -25,19 +25,6 @@ std::optional<std::pair<Location, const Declaration*>> find_declaration(const Un
   return found;
 }
 
-struct MissingHeader {
-  std::string name;
-  Location included_at;
-};
-
-std::optional<MissingHeader> missing_header_in(const std::string& log) {
-  static const Pattern kMissing(R"((?m)^(.+?):(\d+):\d+: fatal error: (?:(\S+): No such file|'(\S+)' file not found))");
-  const std::optional<Strings> parts = kMissing.find(log);
-  if (!parts) return std::nullopt;
-  return MissingHeader{(*parts)[2] + (*parts)[3],
-                       {(*parts)[0], static_cast<uint32_t>(to_int((*parts)[1]).value_or(0))}};
-}
-
 // In the folders around the project, nearest first, as far as the repository goes. It is only named, never used: the
 // folder next door may be anyone's.
 std::optional<Finding> header_beside_project(FileView& files, const MissingHeader& missing) {
@@ -101,6 +88,14 @@ std::optional<Finding> missing_toolkit_header(const Context& context, const Miss
 }
 
 }  // namespace
+
+std::optional<MissingHeader> missing_header_in(const std::string& log) {
+  static const Pattern kMissing(R"((?m)^(.+?):(\d+):\d+: fatal error: (?:(\S+): No such file|'(\S+)' file not found))");
+  const std::optional<Strings> parts = kMissing.find(log);
+  if (!parts) return std::nullopt;
+  return MissingHeader{(*parts)[2] + (*parts)[3],
+                       {(*parts)[0], static_cast<uint32_t>(to_int((*parts)[1]).value_or(0))}};
+}
 
 Findings explain_compile_failure(const Context& context, const CompileSpec& spec, const std::string& log,
                                  FileView& surroundings) {

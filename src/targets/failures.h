@@ -6,6 +6,14 @@
 
 namespace gpumake {
 
+struct MissingHeader {
+  std::string name;
+  Location included_at;
+};
+
+// Its name is as the source spells it.
+std::optional<MissingHeader> missing_header_in(const std::string& log);
+
 // `surroundings` is for looks outside the project, which the build does not depend on.
 Findings explain_compile_failure(const Context& context, const CompileSpec& spec, const std::string& log,
                                  FileView& surroundings);

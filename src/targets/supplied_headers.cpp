@@ -2,10 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "analysis/needs.h"
+#include "analysis/torch_use.h"
 #include "base/system.h"
 #include "diagnosis/case.h"
 #include "log/log.h"
 #include "rules/source/helper_texts.h"
+#include "rules/support/device_fields.h"
+#include "rules/support/standard_headers.h"
+#include "targets/failures.h"
 
 namespace gpumake {
 namespace {
@@ -71,6 +76,66 @@ static inline cudaError_t cudaMemAdvise(const void* memory, size_t bytes, cudaMe
 }
 )";
 
+constexpr std::string_view kOldDeviceFields = "the old fields of cudaDeviceProp";
+
+std::string properties_with_old_fields() {
+  std::string fields;
+  std::string questions;
+  for (const auto& [field, attribute] : removed_device_fields()) {
+    fields += fmt::format("  int {};\n", field);
+    questions +=
+        fmt::format("  all->{0} = 0;\n  if (status == cudaSuccess) cudaDeviceGetAttribute(&all->{0}, {1}, device);\n",
+                    field, attribute);
+  }
+  return fmt::format(R"(#include <cuda_runtime.h>
+struct gpumakeDeviceProp : cudaDeviceProp {{
+{}}};
+static inline cudaError_t cudaGetDeviceProperties(gpumakeDeviceProp* all, int device) {{
+  const cudaError_t status = cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(all), device);
+{}  return status;
+}}
+#define cudaDeviceProp gpumakeDeviceProp
+)",
+                     fields, questions);
+}
+
+// The stand-in is a larger type. So the unit must fill it itself, and a header must not show it to a unit without it:
+// one in which the compiler misses a field gives it to all that include it.
+bool can_enlarge_properties(const Unit& unit, const Strings& complaining_files) {
+  const auto may_share_type = [&](const Unit::Reached& reached) {
+    if (reached.file->path == unit.path || has(complaining_files, name_of(reached.file->path))) return false;
+    return reached.file->facts.line_using("cudaDeviceProp").has_value();
+  };
+  const auto is_global = [&](const Declaration& declared) { return !declared.is_function && !declared.is_definition; };
+  return unit.find_use("cudaGetDeviceProperties") && !uses_torch(unit) &&
+         std::ranges::none_of(unit.files, may_share_type) &&
+         std::ranges::none_of(unit.own_facts().declarations, is_global);
+}
+
+// In angle brackets; empty where the name could be the project's own, or where its place among the includes matters.
+std::string standard_header_missed_by(const Message& message, const Unit& unit) {
+  const std::string name = undeclared_name_in(message);
+  const StandardHeader* header = standard_header_declaring(name);
+  if (header == nullptr || header->name == "assert.h" || is_system_path(message.location.file)) return "";
+  if (!misses_name_in_std(message)) {
+    bool is_own = false;
+    unit.for_each_declaration(
+        [&](const Declaration& declared, const Unit::Reached&) { is_own |= declared.name == name; });
+    if (is_own || !header->is_of_c() || is_plain_word(name) || header->name.starts_with("cu")) return "";
+  }
+  const std::string spelt = header->spelt_for(message);
+  const bool is_included = unit.find_include([&](std::string_view each) { return each == spelt; }).has_value();
+  return is_included ? "" : "<" + spelt + ">";
+}
+
+// Windows and macOS find <Math.h> too, and Windows <sys\types.h>.
+std::string system_header_meant_by(const std::string& header) {
+  const std::string lower = lower_case(replace_all(header, "\\", "/"));
+  if (matches(lower, R"(^gl/((?:gl|glu|glut|glew|freeglut|glext)\.h)$)")) return "GL/" + name_of(lower);
+  if (matches(lower, R"(^cl/((?:cl|opencl)\.h)$)")) return "CL/" + name_of(lower);
+  return is_standard_header(lower) || is_toolkit_header(lower) ? lower : "";
+}
+
 std::string samples_header_for(const std::string& name, const Unit& unit) {
   if (contains(name_of(name), "math")) return std::string(vector_math_header());
   std::set<std::string> own;
@@ -85,7 +150,11 @@ std::string samples_header_for(const std::string& name, const Unit& unit) {
 
 // Empty for a header that has no stand-in.
 std::string text_in_place_of(const std::string& header, const Unit& unit) {
-  if (is_absolute(header) || contains(header, "..")) return "";
+  if (is_absolute(header) || contains(header, "../")) return "";
+  if (const auto own = unit.misspelt_headers.find(header); own != unit.misspelt_headers.end())
+    return fmt::format("#include <{}>\n", own->second);
+  if (const std::string meant = system_header_meant_by(header); !meant.empty() && meant != header)
+    return fmt::format("#include <{}>\n", meant);
   if (const auto moved = kMovedHeaders.find(header); moved != kMovedHeaders.end())
     return fmt::format("#include <{}>\n", moved->second);
   if (is_one_of(header, {"CL/cl.hpp", "OpenCL/cl.hpp", "cl.hpp"})) return std::string(kOldOpenClBindings);
@@ -107,30 +176,43 @@ Path write_supplied(const Context& context, const std::string& name, const std::
 std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit) {
   std::set<std::string> names;
   if (kOnWindows || !contains(output, "error")) return names;
+  const std::optional<MissingHeader> missing = missing_header_in(output);
+  if (missing && !text_in_place_of(missing->name, unit).empty()) names.insert(missing->name);
+  Strings missing_fields_in;
   for (const Message& message : parse_log(output).messages) {
-    const bool is_missed_header =
-        message.kind == Message::Kind::kMissingHeader && !text_in_place_of(message.subject, unit).empty();
-    const bool is_missed_function =
-        message.kind == Message::Kind::kUndeclared && kRenamedFunctions.contains(message.subject);
-    if (is_missed_header || is_missed_function) names.insert(message.subject);
-    if (message.is_error() && unit.language != Language::kC && message.says("cudaMemLocation") && message.says("int"))
-      names.emplace(kByDeviceNumber);
+    if (message.kind == Message::Kind::kUndeclared && kRenamedFunctions.contains(message.subject))
+      names.insert(message.subject);
+    // The others come before the file's first line, where C's macros for the system's headers are not yet defined.
+    if (!message.is_error() || unit.language == Language::kC) continue;
+    if (message.says("cudaMemLocation") && message.says("int")) names.emplace(kByDeviceNumber);
+    if (misses_device_field(message) && removed_device_fields().contains(message.subject))
+      missing_fields_in.push_back(name_of(message.location.file));
+    if (std::string header = standard_header_missed_by(message, unit); !header.empty()) names.insert(std::move(header));
   }
+  if (!missing_fields_in.empty() && can_enlarge_properties(unit, missing_fields_in)) names.emplace(kOldDeviceFields);
   return names;
 }
 
 StandInFlags supply_headers(const Context& context, const Unit& unit, const std::set<std::string>& names) {
   StandInFlags flags;
+  std::string first_lines;
   for (const std::string& name : names) {
     if (const auto renamed = kRenamedFunctions.find(name); renamed != kRenamedFunctions.end()) {
       flags.for_preprocessor.push_back(fmt::format("-D{}={}", name, renamed->second));
     } else if (name == kByDeviceNumber) {
-      const Path folder = write_supplied(context, "old_calls.h", std::string(kCallsByDeviceNumber));
-      append(flags.for_driver, {"-include", in_folder(folder, "old_calls.h")});
+      first_lines += kCallsByDeviceNumber;
+    } else if (name == kOldDeviceFields) {
+      first_lines += properties_with_old_fields();
+    } else if (is_forgotten_include(name)) {
+      first_lines += fmt::format("#include {}\n", name);
     } else {
       append(flags.for_preprocessor, {"-idirafter", write_supplied(context, name, text_in_place_of(name, unit))});
+      // Its stand-in names the header from the project's root.
+      if (unit.misspelt_headers.contains(name)) append(flags.for_preprocessor, {"-idirafter", "."});
     }
   }
+  if (!first_lines.empty())
+    flags.for_driver = {"-include", in_folder(write_supplied(context, "first.h", first_lines), "first.h")};
   return flags;
 }
 

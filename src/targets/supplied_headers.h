@@ -14,6 +14,9 @@ namespace gpumake {
 // The names of the headers and functions that the compiler missed, and for which there is a stand-in.
 std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit);
 
+// Such a name is a standard header's, in angle brackets.
+inline bool is_forgotten_include(std::string_view name) { return name.starts_with('<'); }
+
 struct StandInFlags {
   Strings for_preprocessor;
   Strings for_driver;  // Passed through nvcc, -include would reach the host compiler's second run too.

@@ -1,5 +1,6 @@
 """`build` gives old code the headers and names that the toolchain has dropped, and edits nothing."""
 
+import pytest
 from machine import needs_opencl
 from test_fix import needs_cuda_13
 
@@ -58,3 +59,55 @@ def test_the_real_header_wins_once_it_is_there(project):
 def test_a_header_with_no_stand_in_is_an_error(project):
     project.write({"main.cpp": '#include "helper_other.h"\nint main() {}\n'})
     assert "stand-ins" not in project.build(status=1).err
+
+
+def test_headers_spelt_as_windows_allows(project):
+    main = '#include <Math.h>\n#include <sys\\types.h>\n#include "..\\Inc\\Part.H"\nint main() { return part() + sqrt(4); }\n'
+    project.write({"src/main.cpp": main, "inc/part.h": "int part();\n", "lib/part.cpp": "int part() { return 5; }\n"})
+    project.gpumake("run", status=7)
+
+
+def test_a_misspelt_header_with_two_meanings_is_an_error(project):
+    project.write({"main.cpp": '#include "Part.h"\nint main() {}\n', "a/part.h": "", "b/part.h": ""})
+    assert "Part.h: No such file" in project.build(status=1).err
+
+
+def test_forgotten_standard_includes_are_added_and_named(project):
+    project.write({"main.cpp": 'int main() { return strlen("abc") + std::numeric_limits<char>::digits; }\n'})
+    said = project.gpumake("run", status=10).err
+    assert "main.cpp lacks `#include <string.h>`" in said
+    assert "main.cpp lacks `#include <limits>`" in said
+
+
+@pytest.mark.parametrize(
+    "source", ["int main() { return time; }", "int main() { return strlen(); }\nint strlen() { return 0; }"]
+)
+def test_a_name_that_may_be_the_projects_own_gets_no_include(project, source):
+    assert "was not declared" in project.write({"main.cpp": source}).build(status=1).err
+
+
+ASKS_CLOCK = """#include <cuda_runtime.h>
+#include "shared.h"
+int main() {
+  cudaDeviceProp all;
+  cudaGetDeviceProperties(&all, 3);
+  return all.clockRate + all.memoryClockRate + all.major;
+}
+"""
+# These take the runtime's place, so no GPU is needed.
+FAKE_DEVICE = """#include <cuda_runtime.h>
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* all, int device) { all->major = device; return cudaSuccess; }
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr wanted, int device) {
+  *value = wanted == cudaDevAttrClockRate ? 10 * device : 1;
+  return cudaSuccess;
+}
+"""
+
+
+@needs_cuda_13
+def test_the_old_fields_of_a_device_are_asked_of_it(project):
+    project.write({"main.cpp": ASKS_CLOCK, "device.cpp": FAKE_DEVICE, "shared.h": ""})
+    project.gpumake("run", "--cuda", "13", status=34)
+    # Other files would see this type at another size.
+    project.write({"shared.h": "struct Card { cudaDeviceProp all; };\n"})
+    assert "source/removed-device-prop" in project.gpumake("build", "--cuda", "13", status=1).err

@@ -6,19 +6,10 @@
 #include "diagnosis/rule.h"
 
 #include "rules/support/branches.h"
+#include "rules/support/device_fields.h"
 #include "rules/support/partial_repair.h"
 
 namespace gpumake::rules::source_removed_device_prop {
-
-// The fields that driver_types.h has in CUDA 12.9 and not in 13.0, with their attributes there.
-const std::map<std::string, std::string, std::less<>> kAttributes = {
-    {"clockRate", "cudaDevAttrClockRate"},
-    {"memoryClockRate", "cudaDevAttrMemoryClockRate"},
-    {"computeMode", "cudaDevAttrComputeMode"},
-    {"deviceOverlap", "cudaDevAttrGpuOverlap"},
-    {"kernelExecTimeoutEnabled", "cudaDevAttrKernelExecTimeout"},
-    {"singleToDoublePrecisionPerfRatio", "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
-    {"maxTexture1DLinear", "cudaDevAttrMaxTexture1DLinearWidth"}};
 
 // This one went with its feature, and has no attribute.
 constexpr std::string_view kMultiDeviceLaunch = "cooperativeMultiDeviceLaunch";
@@ -54,7 +45,7 @@ static inline int attributeOfDevice(const cudaDeviceProp& described, cudaDeviceA
 
 Strings removed_fields() {
   Strings names;
-  for (const auto& [name, attribute] : kAttributes) names.push_back(name);
+  for (const auto& [name, attribute] : removed_device_fields()) names.push_back(name);
   return names;
 }
 
@@ -194,7 +185,7 @@ NameUses fix(Case& c, Report& report, NameUses& fields) {
     report.fix(kSummary,
                {c.files().insert_before(first, field.token(-1) == "." ? "attributeOfDevice(" : "attributeOfDevice(*"),
                 c.files().replace(spanning(field.token(-1).text, field.token().text),
-                                  fmt::format(", {})", kAttributes.find(field.token().text)->second))});
+                                  fmt::format(", {})", removed_device_fields().find(field.token().text)->second))});
     if (may_come_from_elsewhere(field)) report.unsafe();
   }
   NameUses asking = fields;
@@ -204,10 +195,8 @@ NameUses fix(Case& c, Report& report, NameUses& fields) {
 }
 
 void explain_fields(Case& c, const Strings& names) {
-  const Messages messages = c.where([&](const Message& message) {
-    return message.kind == Kind::kNoMember && has(names, message.subject) &&
-           (message.scope == "cudaDeviceProp" || message.says("aka 'struct cudaDeviceProp'"));
-  });
+  const Messages messages =
+      c.where([&](const Message& message) { return misses_device_field(message) && has(names, message.subject); });
   if (messages.empty()) return;
   Report& report =
       c.report(messages, fmt::format("CUDA 13 removed {} from cudaDeviceProp", in_words(subjects_of(messages))));
