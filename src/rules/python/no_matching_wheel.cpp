@@ -218,6 +218,8 @@ void explain_pip(Case& c) {
                                  : fmt::format("pip finds no wheel or source of {} {}", wanted, for_python));
   report.claim(c.saying({"Ignored the following"}));
   const KnownPackage* known = known_package(name);
+  if (has_none && known == nullptr && !is_named_for_cuda(name))
+    report.finding.message += ": the index does not have that name, or has it only for others";
   const std::string needed_python =
       last_captured(c, "require a different python", R"(.*Requires-Python ([\w.,<>=!~*]+))");
   if (!build.empty() && !is_one_of(name, {"torch", "torchvision", "torchaudio"})) {
@@ -237,7 +239,14 @@ void explain_pip(Case& c) {
             "The index has only a placeholder. Add its maker's index or page of wheels, as its README says. If you "
             "did, it has no wheel for this Python and platform.")
         .unsure(kLikely);
-
+  } else if (!versions.empty() &&
+             std::ranges::all_of(versions, [](const std::string& version) { return contains(version, "+"); })) {
+    // The public index takes no version with a `+`.
+    report
+        .advise(fmt::format("pip saw only the builds of one site or maker ({} to {}). Take one of them, or remove what "
+                            "hides the public index from the command and from `pip config list`.",
+                            versions.front(), versions.back()))
+        .unsure(kLikely);
   } else if (versions.empty() || (known != nullptr && !known->is_in_index())) {
     // pip lists the releases that it ignored of every package, and not of this one alone.
     report

@@ -184,7 +184,9 @@ void advise_on_unknown_release(const Case& c, const ImportFault& fault, Report& 
     advice.emplace_back(
         "A submodule must be imported by its whole name. If the version is right, its compiled module did not load, "
         "and `gpumake doctor --python` says why.");
-  if (may_be_own) advice.emplace_back("In a checkout, run `git pull` and `git submodule update --init --recursive`.");
+  if (may_be_own)
+    advice.emplace_back(
+        "In a checkout, run `git pull` and `git submodule update --init --recursive`, and build its extensions.");
   report.advise(join(advice, " "));
 }
 
@@ -334,11 +336,11 @@ void explain_absent_member(Case& c) {
 void report_on_sources(Case& c, const ImportFault& fault) {
   report_python(c, fault.messages,
                 fmt::format("the sources of {} have no `{}`: it is in a submodule that was not fetched, is made by the "
-                            "build, or belongs to another version",
+                            "build, was left out of the commit, or belongs to another version",
                             fault.top, fault.wanted))
       .advise(
           fmt::format("In that checkout run `git submodule update --init --recursive`, then `{}`, which also replaces "
-                      "an installed copy that hides it. If it stays, check "
+                      "an installed copy that hides it. If it stays, run `git pull`, or check "
                       "out the version that the project names.",
                       cures_for(c).pip("install", "--no-build-isolation -e .")))
       .unsure(kPossible);

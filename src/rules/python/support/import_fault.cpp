@@ -23,7 +23,7 @@ std::string module_asked_for(const Case& c, const Message& message, const std::s
 std::optional<ImportFault> read_import_fault(const Case& c, const Message& message) {
   if (!message.says_any({"o module named", "cannot import name", "has no attribute"}) || is_quoted_code(message))
     return std::nullopt;
-  static const Pattern kModule(R"([Nn]o module named ['"`]*([A-Za-z_][\w.]*\w))");
+  static const Pattern kModule(R"([Nn]o module named[ '"`]+([A-Za-z_][\w.]*\w))");
   static const Pattern kName(
       R"(cannot import name '?(\w+)'?(?: from (?:partially initialized module )?'([\w.]*\w)'?(?:.*\(([^()]+)\))?)?)");
   static const Pattern kAttribute(R"(module '([\w.]+)' (?:from '([^']+)' )?has no attribute '(\w+)')");
