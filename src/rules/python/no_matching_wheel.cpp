@@ -196,6 +196,10 @@ bool wants_later_release(const std::string& wanted, const std::string& latest) {
   return pinned && last ? *pinned > *last : contains(wanted, ">") && !contains(wanted, "<");
 }
 
+std::string range_of(const Strings& versions) {
+  return versions.size() == 1 ? versions.front() : fmt::format("{} to {}", versions.front(), versions.back());
+}
+
 void explain_pip(Case& c) {
   const Messages messages = c.saying(
       {"Could not find a version that satisfies", "Could not find a final version", "No matching distribution found"});
@@ -243,9 +247,9 @@ void explain_pip(Case& c) {
              std::ranges::all_of(versions, [](const std::string& version) { return contains(version, "+"); })) {
     // The public index takes no version with a `+`.
     report
-        .advise(fmt::format("pip saw only the builds of one site or maker ({} to {}). Take one of them, or remove what "
+        .advise(fmt::format("pip saw only the builds of one site or maker ({}). Take one of them, or remove what "
                             "hides the public index from the command and from `pip config list`.",
-                            versions.front(), versions.back()))
+                            range_of(versions)))
         .unsure(kLikely);
   } else if (versions.empty() || (known != nullptr && !known->is_in_index())) {
     // pip lists the releases that it ignored of every package, and not of this one alone.
@@ -267,9 +271,9 @@ void explain_pip(Case& c) {
         .unsure(kLikely);
   } else {
     report.advise(
-        fmt::format("Loosen the pin to a version that it has ({} to {}), or use a Python that the pinned one was "
+        fmt::format("Loosen the pin to a version that it has ({}), or use a Python that the pinned one was "
                     "made for.{}",
-                    versions.front(), versions.back(), remark_on(name)));
+                    range_of(versions), remark_on(name)));
   }
   if (name == "install")
     report.advise("pip took the word `install` for a package: the command has `pip install` twice.").unsure(kLikely);

@@ -172,13 +172,15 @@ void advise_on_unknown_release(const Case& c, const ImportFault& fault, Report& 
   if (may_be_own)
     report.finding.message += fmt::format(". Or {} is the project's own, and this copy is incomplete", fault.top);
   Strings advice;
-  if (may_be_separate)
-    advice.emplace_back(
-        "If the README gives a package or an extra for that part, install it. If only the repository has it, install "
-        "that.");
+  // Nothing shows that the module is the package, and a script of its name would lack every attribute.
+  if (fault.is_attribute && fault.place.empty() && fault.caller.empty() && std::ranges::count(fault.wanted, '.') == 1) {
+    report.finding.message += fmt::format(". Or a file of yours named {}.py hides it", fault.top);
+    advice.push_back(fmt::format("Rename any {}.py beside your script.", fault.top));
+  }
+  if (may_be_separate) advice.emplace_back("If the README gives a package or an extra for that part, install it.");
   advice.push_back(
-      fmt::format("If the name is new, run {}. It has as often been removed: then install the older version that "
-                  "the project's requirements name.{}",
+      fmt::format("If the name is new, run {}. If only the repository has it, install a checkout with `-e`. It has as "
+                  "often been removed: then install the older version that the project's requirements name.{}",
                   upgrade_together(cures_for(c), fault.caller, fault.top), remark_on(fault.top)));
   if (fault.is_attribute)
     advice.emplace_back(
