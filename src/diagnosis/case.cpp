@@ -268,7 +268,8 @@ void Case::run(const Rule& rule, void (*part)(Case&)) {
   const size_t first_new = reports_.size();
   for (const RulePart& other : all_rule_parts()) {
     void (*const same_part)(Case&) = part == rule.explain ? other.explain : other.inspect;
-    if (other.id == rule.id && same_part != nullptr) same_part(*this);
+    const bool is_fallback = part != rule.explain && part != rule.inspect;
+    if (other.id == rule.id && same_part != nullptr && !is_fallback) same_part(*this);
   }
   if (part != nullptr) part(*this);
   for (size_t at = first_new; at < reports_.size(); ++at) {

@@ -1,6 +1,7 @@
 #include "diagnosis/diagnose.h"
 
 #include "analysis/source_tree.h"
+#include "diagnosis/fallback.h"
 #include "diagnosis/rule.h"
 #include "diagnosis/rule_part.h"
 #include "project/msbuild/visual_studio.h"
@@ -112,6 +113,10 @@ Findings findings_of(Case& evidence, const std::vector<Report*>& reports) {
 
 Diagnosis explain_case(Case& evidence) {
   for (const Rule& rule : all_rules()) evidence.run(rule, rule.explain);
+  for (const Fallback& fallback : all_fallbacks()) {
+    if (evidence.options.ran_here || !evidence.reports().empty()) break;
+    evidence.run(rule_named(fallback.id), fallback.explain);
+  }
   for (const Afterword afterword : all_afterwords()) afterword(evidence);
   return diagnosis_of(evidence);
 }

@@ -23,7 +23,8 @@ bool reads_like_failure(const Message& message) {
       R"((?i)(?:^|[\s\[(<:!*])(?:errors?|fatal|failed|failure|fails|cannot|can't|could not|couldn't|unable to|abort(?:ed|ing)?|)"
       R"(segmentation fault|core dumped|killed|illegal \w+|bus error|terminate called|exception|assertion|panicked|denied|)"
       R"(out of memory|no space left|timed out|not found|invalid|unsupported|undefined|fehler|erreur|traceback)(?:$|[\s\])>:,;!]|\.(?:\s|$)))"
-      R"(|^[\w.]+(?:Error|Exception|Interrupt)$|错误|失败|エラー|失敗|오류|실패|шибка)";
+      // glog starts a fatal line with F and the date.
+      R"(|(?-i:^F)\d{4,8} \d\d:\d\d|^[\w.]+(?:Error|Exception|Interrupt)$|错误|失败|エラー|失敗|오류|실패|шибка)";
   constexpr std::string_view kChatter =
       R"((?i)^(?:-- |checking |\[ *\d+[%/]|\$ |\+ |note:|hint:|\[notice\]|raise |Traceback|During handling|The above exc|\d+ \|))"
       R"(|warn|deprecat|: note:|\b(?:0|no) (?:tests )?(?:errors?|failed|failures?)\b|(?:errors?|failed|failures?) ?[:=] ?0\b)";

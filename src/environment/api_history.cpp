@@ -14,26 +14,33 @@ using enum ApiChange::Sort;
 
 constexpr std::array kApiChanges = std::to_array<ApiChange>({
     {kToolkitProvider, kAdded, "7.5", "cuda_fp16.h"},
+    {kToolkitProvider, kAdded, "8.0", "nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc"},
     {kToolkitProvider, kAdded, "9.0",
      "cooperative_groups.h mma.h CUBLAS_TENSOR_OP_MATH cublasSetMathMode __syncwarp "
      "__any_sync __all_sync __ballot_sync __shfl_sync __shfl_down_sync __shfl_up_sync __shfl_xor_sync"},
     {kToolkitProvider, kAdded, "10.0", "cudaGraph_t cudaGraphExec_t cudaStreamBeginCapture cudaLaunchHostFunc"},
     {kToolkitProvider, kAdded, "10.1",
      "cudaStreamCaptureModeGlobal cublasLt.h cublasLtHandle_t cusparseSpMatDescr_t cusparseDnMatDescr_t"},
-    {kToolkitProvider, kAdded, "10.2", "CUmemGenericAllocationHandle CUmemAllocationProp cuMemCreate cuMemMap"},
+    {kToolkitProvider, kAdded, "10.2",
+     "CUmemGenericAllocationHandle CUmemAllocationProp cuMemCreate cuMemMap "
+     "CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED"},
     {kToolkitProvider, kAdded, "11.0",
-     "cub/cub.cuh cuda_bf16.h __nv_bfloat16 nv_bfloat16 cooperative_groups/reduce.h CUDA_R_16BF CUBLAS_COMPUTE_32F "
+     "cub/cub.cuh cuda_bf16.h __nv_bfloat16 nv_bfloat16 nv_bfloat162 __nv_bfloat162 cooperative_groups/reduce.h "
+     "CUDA_R_16BF CUBLAS_COMPUTE_32F "
      "CUBLAS_COMPUTE_16F "
      "cublasComputeType_t "
      "CUBLAS_COMPUTE_32F_FAST_TF32 CUBLAS_TF32_TENSOR_OP_MATH cublasLtMatmulDescOpaque_t cublasLtMatrixLayoutOpaque_t "
      "cublasLtMatmulPreferenceOpaque_t cudaAccessPolicyWindow"},
     {kToolkitProvider, kAdded, "11.1", "cuda/pipeline nvrtcGetCUBIN nvrtcGetCUBINSize"},
-    {kToolkitProvider, kAdded, "11.2", "cudaMallocAsync cudaFreeAsync cudaMemPool_t cudaDeviceGetDefaultMemPool"},
+    {kToolkitProvider, kAdded, "11.2",
+     "CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED cudaMallocAsync cudaFreeAsync cudaMemPool_t "
+     "cudaDeviceGetDefaultMemPool"},
     {kToolkitProvider, kAdded, "11.3", "cudaTypedefs.h cudaGetDriverEntryPoint cuGetProcAddress"},
     {kToolkitProvider, kAdded, "11.4", "cudaGraphInstantiateWithFlags cublasGetStatusString"},
     {kToolkitProvider, kAdded, "11.8",
      "cuda_fp8.h CUDA_R_8F_E4M3 CUDA_R_8F_E5M2 cudaLaunchKernelEx cudaLaunchConfig_t"},
     {kToolkitProvider, kAdded, "12.0", "CUtensorMap cuTensorMapEncodeTiled cudaGraphExecUpdateResultInfo CUlibrary"},
+    {kToolkitProvider, kAdded, "12.2", "CU_MEM_LOCATION_TYPE_HOST_NUMA"},
     {kToolkitProvider, kAdded, "12.3", "cudaGraphConditionalHandle cudaGraphEdgeData"},
     {kToolkitProvider, kAdded, "12.4", "CUgreenCtx cuGreenCtxCreate"},
     {kToolkitProvider, kAdded, "12.5", "cudaGetDriverEntryPointByVersion cublasGemmGroupedBatchedEx"},
@@ -49,6 +56,8 @@ constexpr std::array kApiChanges = std::to_array<ApiChange>({
      "csrsv2Info_t csrsm2Info_t csrgemm2Info_t CUSPARSE_MV_ALG_DEFAULT CUSPARSE_MM_ALG_DEFAULT CUSPARSE_CSRMV_ALG1 "
      "CUSPARSE_CSRMM_ALG1 cusparseScsr2dense cusparseDcsr2dense cusparseSdense2csr cusparseDdense2csr",
      "cuSPARSE's generic calls, such as cusparseSpSV, and their CUSPARSE_SP* constants replace these."},
+    {kToolkitProvider, kRemoved, "10.1", "cudaConfigureCall cudaSetupArgument cudaLaunch",
+     "clang asks for it when it does not know the toolkit: use a newer clang."},
     {kToolkitProvider, kRemoved, "13.0", "nppGetStreamContext nppSetStream nppGetStream",
      "Fill an NppStreamContext yourself, and call the functions that end in _Ctx."},
 
@@ -73,9 +82,11 @@ constexpr std::array kApiChanges = std::to_array<ApiChange>({
     {"TensorRT", kAdded, "8.5",
      "enqueueV3 getNbIOTensors getIOTensorName setTensorAddress getTensorShape TensorIOMode"},
     {"TensorRT", kAdded, "10", "IPluginV3 IPluginCreatorV3One"},
-    {"TensorRT", kRemoved, "8", "DimsCHW DimsNCHW buildCudaEngine setFp16Mode setInt8Mode IPluginFactory"},
+    {"TensorRT", kRemoved, "8",
+     "DimsCHW DimsNCHW buildCudaEngine setFp16Mode setInt8Mode IPluginFactory myelin TRTNOEXCEPT"},
     {"TensorRT", kRemoved, "10",
-     "NvCaffeParser.h NvUffParser.h NvUtils.h nvparsers nvcaffe_parser getBindingIndex getBindingDimensions "
+     "NvCaffeParser.h NvUffParser.h NvUtils.h nvparsers nvcaffe_parser nvcaffeparser1 nvuffparser getBindingIndex "
+     "getBindingDimensions "
      "getNbBindings bindingIsInput getBindingName getBindingDataType setBindingDimensions enqueueV2 "
      "setMaxWorkspaceSize setMaxBatchSize addFullyConnected IFullyConnectedLayer addConvolution addPooling "
      "addDeconvolution ResizeMode",
@@ -112,7 +123,11 @@ constexpr std::array kApiChanges = std::to_array<ApiChange>({
     {"FFmpeg", kRemoved, "4", "CODEC_FLAG_* CODEC_CAP_*", "The names now start with AV_."},
     {"FFmpeg", kRemoved, "5",
      "av_register_all avcodec_register_all avcodec_decode_video2 avcodec_encode_video2 "
-     "av_free_packet AVPicture"},
+     "av_free_packet AVPicture avpicture_*"},
+    {"FFmpeg", kRemoved, "5", "codec", "A stream now has codecpar.", true},
+    {"FFmpeg", kRemoved, "3", "PIX_FMT_* avcodec_alloc_frame CODEC_ID_*", "The constants now start with AV_."},
+    {"PCL", kRemoved, "1.12", "pcl_isfinite pcl_isnan pcl_isinf", "Call std::isfinite and its kin."},
+    {"Embree", kRemoved, "4", "RTCIntersectContext rtcInitIntersectContext", "It is now RTCRayQueryContext."},
     {"Ceres", kRemoved, "2.2",
      "LocalParameterization ceres/local_parameterization.h SetParameterization "
      "QuaternionParameterization EigenQuaternionParameterization",
@@ -121,6 +136,7 @@ constexpr std::array kApiChanges = std::to_array<ApiChange>({
     {"ONNX", kRemoved, "1.9", "onnx/optimizer/*", "The optimizer is now a project of its own."},
     {"Jetson's multimedia API", kRemoved, "35.4", "nvbuf_utils.h", "That is JetPack 5.1.2; NvBufSurface replaces it."},
     {"OpenCL's headers", kRemoved, "2021.04", "CL_EXT_SUFFIX__* CL_EXT_PREFIX__*", "Write CL_API_ for CL_EXT_."},
+    {"Linux", kRemoved, "2.6.38", "linux/videodev.h", "Include <libv4l1-videodev.h> of libv4l, or turn V4L off."},
     {"glibc", kRemoved, "2.26", "xlocale.h", "Include <locale.h>."},
     {"glibc", kRemoved, "2.32", "sys/sysctl.h", "Linux code seldom uses it: delete the #include."},
     {"glibc", kRemoved, "2.42", "termio.h", "Include <termios.h>."},

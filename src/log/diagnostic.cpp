@@ -20,7 +20,7 @@ bool classify(Message& message, MessageKind kind, const Pattern& pattern, std::s
 }
 
 bool is_wrapper(const Message& message) {
-  return (message.says(": *** ") && !message.says("No rule to make")) ||
+  return (message.says(": *** ") && !message.says_any({"No rule to make", "No such file or directory.  Stop"})) ||
          starts_with_any(message.text, {"collect2", "FAILED:", "BUILD FAILED", "ninja: build stopped"}) ||
          message.says_any({"ld returned 1",
                            "linker command failed",
@@ -91,7 +91,7 @@ MessageLevel level_anywhere(const Message& message) {
   static const Pattern kError(
       R"((?:^|[\s:"'])(?:error|fatal|ERROR)\b *(?:[A-Z]+\d+ *)?:|^CMake Error|^[\w.]*(?:Error|Exception): |error while loading|is not recognized as |)"
       R"((?:command|: not) (?:not )?found|(?:No such file or directory|: Permission denied|No space left on device)$|)"
-      R"(No rule to make|^CreateProcess failed)");
+      R"(No rule to make|No such file or directory\.  Stop|^ninja: error|^CreateProcess failed)");
   if (kError.found_in(message.text)) return MessageLevel::kError;
   return message.says_any({"arning:", "arning :", "CMake Warning", "CMake Deprecation"}) ? MessageLevel::kWarning
                                                                                          : MessageLevel::kPlain;
@@ -104,15 +104,15 @@ bool read_linker_message(Message& message) {
     static const Pattern kTwice(R"re(LNK2005: (?:"([^"]+)"|(\S+))|duplicate symbol: (.+)|'([^']+)')re");
     return classify(message, MessageKind::kMultipleDefinition, kTwice, text);
   }
-  if (message.says_any({"LNK2019", "LNK2001"})) {
+  if (message.says_any({"LNK2019", "LNK2001"}) || text.starts_with("unresolved external symbol")) {
     static const Pattern kUnresolved(
-        R"re(LNK20\d\d ?:[^"]*?(?:"([^"]+)"|\b(?:__imp_)?(\w*[a-z][A-Z_]\w*)|external symbol ([^"\s]\S*)))re");
+        R"re((?:LNK20\d\d ?:|^unresolved )[^"]*?(?:"([^"]+)(?:"|$)|\b(?:__imp_)?(\w*[a-z][A-Z_]\w*)|external symbol ([^"\s]\S*)))re");
     return classify(message, MessageKind::kUndefinedSymbol, kUnresolved, text);
   }
   if (message.says_any({"ndefined reference to", "undefined symbol", "isn't defined", "\", referenced from"}) ||
       (message.says("+0x") && !message.says_any({"warning", "relocation", "first defined", "more undefined"}))) {
     static const Pattern kUndefined(
-        R"re((?:to|symbol) ['"]([^'"]+)['"]|undefined symbol: ([^\s"']+(?: ?[^"']*\))?)|"_(\w+)", referenced|)re"
+        R"re((?:to|symbol) ['"]([^'"]+)['"]|undefined symbol: ([^\s"']+(?: ?[^"']*\))?)|"_?([^"]+)", referenced|)re"
         R"re(\+0x\w+\)[^'"]*['"]([^'"]+)['"]|\+0x\w+\)\W*[\x80-\xFF]\W*([A-Za-z_]\w+))re");
     // Markdown takes the opening backquote for its own.
     static const Pattern kUnquoted(R"(ndefined reference to ([\w:~@.]*\w(?:\([^']*\))?)(?:'|$))");
@@ -121,7 +121,7 @@ bool read_linker_message(Message& message) {
   }
   if (!message.says_any({" -l", "LNK1104", "LNK1181", "' not found"}) || message.says("skipping")) return false;
   static const Pattern kLibrary(
-      R"((?:cannot find|not found for|unable to find library|ld(?:\.exe)?: [^\w]*) ?-l([\w+.-]*[\w+])|)"
+      R"((?:(?:can ?not|could not|can't) find|not found for|unable to find library|ld(?:\.exe)?: [^\w]*) ?-l([\w+.-]*[\w+])|)"
       R"(LNK11(?:04|81).*?(\w+)\.lib|ld: library '(\w+)' not found)");
   return classify(message, MessageKind::kMissingLibrary, kLibrary, text);
 }
@@ -166,6 +166,9 @@ void read_compiler_message(Message& message, std::string_view rest) {
 
 Message read_message(std::string text) {
   static const Pattern kCode(R"(\b((?:C|LNK|MSB|STL|D)\d{4})\b ?:|#(\d+)-D)");
+  // Visual Studio's Error List has no colon after the code.
+  static const Pattern kBareCode(R"(^((?:C|LNK|MSB)\d{4})\s+[^:\s])");
+  if (const auto code = kBareCode.find(text)) text.insert((*code)[0].size(), ":");
   Message message{.text = std::move(text)};
   const std::string_view rest = read_place(message);
   message.level = message.location.file.empty() ? level_anywhere(message) : level_after_place(rest);
@@ -176,6 +179,11 @@ Message read_message(std::string text) {
   const bool is_from_cl = message.code.starts_with('C');
   message.from_nvcc =
       (message.from_nvcc && !is_from_cl) || message.says_any({"nvcc fatal", "nvcc : fatal", "ptxas ", "nvlink "});
+  // Quoted without its place, it is still known by its double quotes.
+  static const Pattern kBareOfNvcc(R"(^error ?: (?:.*\w "[^"]+"|\w+ is not a template))");
+  if (message.text.starts_with("error") && kBareOfNvcc.found_in(message.text) &&
+      message.says_any({"is undefined", "has no member", "is not a template", "argument list"}))
+    message.from_nvcc = true;
   if (is_wrapper(message)) {
     message.kind = MessageKind::kWrapper;
     message.level = MessageLevel::kError;

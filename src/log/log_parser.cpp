@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/pattern.h"
+#include "log/cut_headings.h"
 #include "log/diagnostic.h"
 #include "log/log_facts.h"
 #include "model/language.h"
@@ -51,6 +52,7 @@ class LogParser {
   }
 
   Log finish() {
+    restore_cut_heading(log_.messages);
     for (Message& message : log_.messages) {
       if (message.says("CMake Error") &&
           message.says_any({"_generated_", "is not able to compile", "compiler identification source"}))
@@ -135,8 +137,10 @@ class LogParser {
       open.text += " " + join(split(plain.text, " \t"), " ");
       return true;
     }
-    const bool is_detail =
-        !is_cmake && !open.location.file.empty() && (indent > job.open_indent || plain.says(": note"));
+    // A paste may have lost the indent.
+    static const Pattern kDetail(R"(^(?:\d+ +\||(?:argument|operand) types are: |detected during))");
+    const bool is_below = !open.location.file.empty() && (indent > job.open_indent || plain.says(": note"));
+    const bool is_detail = !is_cmake && (is_below || kDetail.found_in(plain.text));
     if (is_detail && open.detail.size() < kMostDetail) open.detail += plain.text + "\n";
     return is_detail;
   }

@@ -114,8 +114,8 @@ std::string render(const RepairOutcome& outcome, bool with_diff, const Palette& 
 }
 
 std::string manual_of(const Rule& rule) {
-  const std::string seen_by = rule.explain == nullptr   ? "`check`"
-                              : rule.inspect == nullptr ? "`explain`"
+  const std::string seen_by = rule.inspect == nullptr   ? "`explain`"
+                              : rule.explain == nullptr ? "`check`"
                                                         : "`explain` and `check`";
   std::string text = fmt::format("### {}\n\n{}\n\n- Repair: {}\n- Avoid: {}\n- Found by {}.\n", rule.id, rule.cause,
                                  rule.repair, rule.avoid, seen_by);

@@ -24,6 +24,10 @@ ONLY_IN_FIX = {
 }
 
 
+def words_of(finding):
+    return finding["message"] + " " + finding.get("advice", "")
+
+
 @pytest.mark.parametrize("case", FIXTURES, ids=lambda case: f"{case['id']}-{'fires' if case['fires'] else 'near-miss'}")
 def test_fixture(project, case):
     for name, text in case.get("files", {}).items():
@@ -31,9 +35,13 @@ def test_fixture(project, case):
     log = project.scratch / "build.log"
     log.write_text(case.get("log", ""))
     found = report(project, *(["explain", log] if "log" in case else ["check"]), *case.get("args", []))
+    # `says` picks one of the things that a rule can find.
+    says = case.get("says", "")
+    fitting = [each for each in found["findings"] if each["id"] == case["id"] and says in words_of(each)]
     if not case["fires"]:
-        assert case["id"] not in ids(found)
+        assert fitting == []
         return
+    assert fitting
     assert case["id"] in (ids(found)[:1] if "log" in case else ids(found))
     if "advice" in case:
         assert case["advice"] in found["findings"][0]["advice"]

@@ -21,7 +21,8 @@ const CMakeTarget* target_with_skipped_sources(const CMakeProject& cmake) {
 void explain(Case& c) {
   const Messages unlinkable =
       c.saying({"determine link language", "determine linker language", "CMAKE_CUDA_COMPILE_OBJECT",
-                "CMAKE_CUDA_COMPILE_WHOLE", "CMAKE_CUDA_COMPILER not set"});
+                "CMAKE_CUDA_COMPILE_WHOLE", "CMAKE_CUDA_COMPILE_SEP", "CMAKE_CUDA_DEVICE_LINK", "CMAKE_CUDA_LINK_",
+                "CMAKE_CUDA_CREATE_", "CMAKE_CUDA_COMPILER not set"});
   const Messages undefined = c.about(Kind::kUndefinedSymbol);
   if (unlinkable.empty() && undefined.empty()) return;
   for (const CMakeProject* cmake : c.project().systems<CMakeProject>()) {

@@ -87,7 +87,8 @@ void explain(Case& c) {
   if (projects.empty() && library != "nppi")
     report.fix("drop " + library, Change{kRemoveLibraries, c.links_of(messages), subjects_of(messages)});
   if (!report.finding.fix && library == "cublas_device")
-    report.note("If the project does not name it, CMake's own module does: use CMake 3.12.2 or newer.");
+    report.advise("If the project does not name it, CMake's own module does: use CMake 3.12.2 or newer. " +
+                  report.finding.advice);
 }
 
 const Registered kRule({

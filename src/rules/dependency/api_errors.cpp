@@ -12,7 +12,7 @@ bool says_declaration_differs(const Message& message) {
                            "abstract class",       "abstract type",      "cannot convert",       "could not convert",
                            "no match for",         "incomplete type",    "is incompatible with", "conflicting return",
                            "is not a member",      "is protected",       "is private",           "is inaccessible",
-                           "invalid conversion",   "to non-scalar type", "no suitable"}) ||
+                           "invalid conversion",   "to non-scalar type", "no suitable",          "storage size of"}) ||
          is_one_of(message.code, {"C2660", "C2661", "C2664", "C2665", "C2259", "C2694", "C3668"});
 }
 
@@ -37,7 +37,8 @@ const Provider* provider_behind(const Message& message) {
     return provider_of_names_in(message.detail);
   if (!says_declaration_differs(message)) return nullptr;
   if (const Provider* provider = provider_of_names_in(after_place(message))) return provider;
-  if (!message.says_any({"abstract", "override", "specif", "too few arg", "too many arg"})) return nullptr;
+  if (!message.says_any({"abstract", "override", "specif", "too few arg", "too many arg", "storage size"}))
+    return nullptr;
   // nvcc's front end does not name the function, but its line or its file's name may.
   const Provider* provider = provider_of_names_in(message.detail);
   return provider != nullptr ? provider : provider_mentioned_in(stem_of(message.location.file));
@@ -92,7 +93,8 @@ const Provider* provider_of_names_in(std::string_view text) {
   static const Pattern kName(R"(([A-Za-z_]\w{2,}(?:::\w+)*|cv(?:::\w+)+))");
   for (const Strings& name : kName.find_all(text.substr(0, 600))) {
     // A plain word may be a namespace's name by chance.
-    const Provider* provider = matches(name[0], "::|_|[a-z][A-Z]") ? provider_of_symbol(name[0]) : nullptr;
+    const Provider* provider =
+        matches(name[0], "::|_|[a-z][A-Z]|^[A-Z]{3}[a-z]") ? provider_of_symbol(name[0]) : nullptr;
     if (provider != nullptr) return provider;
   }
   return nullptr;

@@ -20,6 +20,13 @@ constexpr std::array kSystemLibraries = std::to_array<SystemLibrary>({
     {"sqrt sqrtf pow powf exp expf log logf sin cos sincos floor ceil", "-lm"},
     {"__gxx_personality_* __cxa_guard_* std::ios_base::Init::*", "-lstdc++"},
     {"openpty forkpty", "-lutil"},
+    {"libiconv*", "-liconv"},
+    {"__asan_*", "-fsanitize=address"},
+    {"__ubsan_*", "-fsanitize=undefined"},
+    {"__gcov_*", "--coverage"},
+    {"_intel_fast_* __intel_*", "Intel's -lirc"},
+    {"__svml_*", "Intel's -lsvml"},
+    {"_printf _fprintf _sprintf _sscanf __vsnprintf _vsnprintf", "legacy_stdio_definitions.lib"},
     // Windows: each name was looked up in the import libraries of mingw-w64.
     {"WSA#* closesocket getaddrinfo", "ws2_32.lib"},
     {"RegOpenKey* CryptAcquireContext* OpenProcessToken AdjustTokenPrivileges", "advapi32.lib"},
@@ -68,7 +75,7 @@ std::string advice_on(const Provider& provider, const Messages& errors) {
   if (provider.name.starts_with("OpenCV's")) return fmt::format("Link that module's library. {}", provider.elsewhere);
   return fmt::format(
       "Link the library of {} that has it, after the objects. If it is linked already, the headers and "
-      "the library are of two versions: remove one copy, and rebuild from clean.",
+      "the library are of two versions or compilers: remove one copy, and rebuild all from clean with one compiler.",
       provider.name);
 }
 
@@ -86,6 +93,21 @@ bool report_string_abi(Case& c, size_t known_libraries) {
   return true;
 }
 
+// Only gcc's old string is spelt `std::string` in a symbol. nvcc often runs an older gcc than the rest of a build.
+bool report_nvccs_string_abi(Case& c) {
+  const Message* first = first_error_if_unclaimed(c);
+  if (first == nullptr || first->kind != Kind::kUndefinedSymbol || c.options.ran_here ||
+      !contains(first->subject, "std::string") || !contains_any(first->text + first->object, {"cudafe1", ".cu.o"}))
+    return false;
+  c.report(c.about(Kind::kUndefinedSymbol),
+           "nvcc's objects use gcc's old std::string, and the rest of the build the new")
+      .advise(
+          "Give nvcc the gcc that compiles the rest (-ccbin, CUDA_HOST_COMPILER or CMAKE_CUDA_HOST_COMPILER), with the "
+          "same _GLIBCXX_USE_CXX11_ABI, and build from clean.")
+      .unsure(kLikely);
+  return true;
+}
+
 // Beside the project, the other link rules look for the definition.
 void report_other_namespace(Case& c) {
   const Message* first = first_error_if_unclaimed(c);
@@ -94,7 +116,20 @@ void report_other_namespace(Case& c) {
                                  ? qualified_name(*first)
                                  : captured(first->text, R"(unresolved external symbol.*__cdecl ([\w:~]+))");
   const std::string space = captured(symbol, R"(^([a-z]\w+)::)");
-  if (is_one_of(symbol, {"main", "WinMain"})) {
+  if (matches(symbol, R"(^(?:std::|operator (?:new|delete)|__cxxabiv1::))")) {
+    c.report({first}, "the C++ standard library is not linked, or is older than the compiler's headers")
+        .advise(
+            "Link with the g++ that compiled the code, not with gcc or ld; give nvcc the same one with -ccbin. Take "
+            "conda's or another compiler's lib folder off the link line.")
+        .unsure(kLikely)
+        .claim(c.about(Kind::kUndefinedSymbol, "std::|^operator |__cxxabiv1"));
+  } else if (contains_any(symbol, {"::staticMetaObject", "::qt_metacall", "::qt_metacast"})) {
+    c.report({first}, fmt::format("{} is written by Qt's moc, which has not run on that class", symbol))
+        .advise("Turn CMAKE_AUTOMOC on and list the header among the sources, or run qmake again.")
+        .unsure(kLikely)
+        .with_follow_ons();
+    return;
+  } else if (is_one_of(symbol, {"main", "WinMain"})) {
     c.report({first}, "a program is linked that has no main function")
         .advise("Add the source that has main. If this is meant to be a library or an object, pass -shared or -c.")
         .unsure(kLikely);
@@ -107,11 +142,13 @@ void report_other_namespace(Case& c) {
         .claim(c.about(Kind::kUndefinedSymbol, "^[a-z\\d]+_$"));
   } else if (space.empty() && !symbol.empty()) {
     c.report({first}, fmt::format("nothing that is linked defines {}", symbol.substr(0, 200)))
-        .advise(
-            "Add the source or library that defines it to the link. If the project has a Makefile or CMakeLists.txt, "
-            "build with that. If a library that is linked should have it, that is an older copy, or was built with "
-            "this "
-            "part turned off.")
+        .advise(sentences(
+            {"Add the source or library that defines it to the link, and build from clean with the project's own build "
+             "files. If a library that is linked should have it, that is an older copy, or was built with this part "
+             "turned off.",
+             matches(first->text, R"(\.c:)") ? "If it is an `inline` function of C, make it `static inline`." : "",
+             contains(symbol.substr(0, symbol.find('(')), "<") ? "A template must be instantiated for these types."
+                                                               : ""}))
         .unsure(kPossible, "search the project for the definition.")
         .with_follow_ons();
   }
@@ -132,7 +169,7 @@ void explain(Case& c) {
     if (const Provider* provider = provider_of_symbol(qualified_name(*error)))
       by_provider[provider->name].push_back(error);
   }
-  if (report_string_abi(c, by_provider.size())) return;
+  if (report_nvccs_string_abi(c) || report_string_abi(c, by_provider.size())) return;
   for (const auto& [name, errors] : by_provider) {
     c.report(errors, fmt::format("{} belongs to {}, which is not linked, or is another build than its headers",
                                  qualified_name(*errors.front()).substr(0, 200), name))

@@ -25,7 +25,10 @@ bool is_failed_download(const Message& message) {
                            "Permission denied (publickey",
                            "reference is not a tree",
                            "not our ref",
-                           "but it did not contain"});
+                           "but it did not contain",
+                           "Unable to find current revision in submodule",
+                           "Repository not found"}) ||
+         (message.text.starts_with("fatal: repository") && message.says("not found"));
 }
 
 std::string likely_reason(Case& c) {
@@ -36,7 +39,7 @@ std::string likely_reason(Case& c) {
     return "This CMake was built without SSL: use one of cmake.org's, or `pip install cmake`.";
   if (log_mentions(
           c,
-          R"(\b40[34]\b|(?i:hash mismatch)|does not match expected|checkout tag|not a tree|not our ref|did not contain)"))
+          R"(\b40[34]\b|(?i:hash mismatch)|does not match expected|checkout tag|not a tree|not our ref|did not contain|current revision|[Rr]epository.* not found)"))
     return "The file has moved or changed: look for a later release of the project, or correct the address.";
   return "Check the network and any proxy (https_proxy), and try again.";
 }

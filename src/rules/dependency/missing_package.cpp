@@ -39,10 +39,13 @@ std::string how_to_point_at_it(const Need& need) {
                  ? "If it is installed, add its folder under Linker > Additional Library Directories."
                  : "If it is installed, add its folder with -L, and check the file's name.";
     case Sort::kCMakePackage:
+      if (need.message->says("target was not found"))
+        return "If it is installed, call find_package for it first; its version may also spell that target otherwise.";
       return "If it is installed, pass its folder in -DCMAKE_PREFIX_PATH, and configure in a new build folder.";
     case Sort::kPkgConfigPackage:
       return need.name == "opencv" ? "OpenCV 4 names its file opencv4.pc, so ask pkg-config for opencv4."
-                                   : "If it is installed, put the folder of its .pc file on PKG_CONFIG_PATH.";
+                                   : "If it is installed, put the folder of its .pc file on PKG_CONFIG_PATH, and see "
+                                     "that it is the version asked for.";
   }
   return "";
 }
@@ -53,6 +56,41 @@ std::string missing_components(const Need& need) {
   Strings parts = split(listed, " ");
   std::erase_if(parts, [](const std::string& part) { return matches(part, "_[A-Z]{3}"); });
   return parts.empty() ? "" : fmt::format("The parts that it lacks: {}.", in_words(parts));
+}
+
+// In a ROS workspace, a package's name is also the first folder of its headers.
+std::string advice_on_ros_package(Case& c, const Need& need) {
+  const std::string package =
+      captured(need.name, need.sort == Sort::kHeader ? R"(^([a-z]\w*_\w+)/)" : R"(^([a-z]\w*)$)");
+  if (package.empty() || need.sort == Sort::kLibrary || !log_mentions(c, R"(catkin|colcon|ament_|/opt/ros/|_ws/)"))
+    return "";
+  return fmt::format(
+      "If it is a ROS package, run `rosdep install --from-paths src --ignore-src`, or install ros-$ROS_DISTRO-{}. One "
+      "that is not released must be cloned into src, and built first.",
+      replace_all(package, "_", "-"));
+}
+
+// The C library's own headers, which no package of a project's brings.
+std::string advice_on_c_header(Case& c, const Need& need) {
+  if (need.sort != Sort::kHeader ||
+      !matches(need.name, R"(^(?:stdio|stdlib|stddef|string|math|limits|assert|features|sys/cdefs|sys/types)\.h$)"))
+    return "";
+  if (c.log.facts.is_windows || need.message->code == "C1083")
+    return "It comes with the Windows SDK. Add one in the Visual Studio Installer, retarget the project to it, and "
+           "build in the x64 Native Tools prompt.";
+  if (contains(need.message->location.file, "/c++/"))
+    return "`-isystem /usr/include` has upset the order of the compiler's own headers. Remove that flag, or pass "
+           "-DCMAKE_NO_SYSTEM_FROM_IMPORTED=ON to CMake.";
+  return "It comes with the C library: install libc6-dev or glibc-devel (on macOS, run `xcode-select --install`).";
+}
+
+// The first folder of a header's name, if the whole path of the file that includes it has no such folder.
+std::string other_library_of(const Need& need) {
+  const std::string folder = captured(need.name, R"(^([A-Za-z][\w+-]{2,})/)");
+  const Path& includer = need.message->location.file;
+  const bool is_plain = is_one_of(
+      lower_case(folder), {"include", "src", "lib", "common", "core", "util", "utils", "sys", "linux", "asm", "bits"});
+  return is_plain || !is_absolute(includer) || contains(lower_case(includer), lower_case(folder)) ? "" : folder;
 }
 
 std::string advice_on_unknown(const Need& need) {
@@ -69,6 +107,15 @@ std::string advice_on_unknown(const Need& need) {
       "finds a package.",
       shell_word(file));
   if (need.sort != Sort::kHeader) return sentences({install, how_to_point_at_it(need)});
+  if (!contains(need.name, "/") && matches(need.message->location.file, R"([^/]/(?:tests?|examples?|samples?)/[^/]+$)"))
+    return "A test or an example includes it, and such parts are often behind the rest of a project: turn them off. If "
+           "you need that part, search the project and its submodules for the header, and add its folder with -I.";
+  if (const std::string library = other_library_of(need); !library.empty())
+    return fmt::format(
+        "By its folder it belongs to {0}. If {0} is installed, it is of another version than the project needs, or its "
+        "include folder lacks an -I. Otherwise install it, or run `git submodule update --init --recursive`; "
+        "`apt-file search {1}` finds a package.",
+        library, shell_word(file));
   return sentences(
       {"Search the project for it, and if it is there, add its folder with -I. If the project has "
        "submodules, run `git submodule update --init --recursive`. If only a test or an example needs it, leave that "
@@ -76,8 +123,17 @@ std::string advice_on_unknown(const Need& need) {
        install});
 }
 
+// Thrust and CUB move and drop their inner headers from one toolkit to the next.
+bool may_be_of_other_release(const Need& need) {
+  return need.sort == Sort::kHeader && matches(need.name, R"(^(?:cub|thrust)/\w+/)");
+}
+
 std::string advice_on(Case& c, const Need& need) {
-  if (need.sort == Sort::kLibrary && need.message->says("needed by"))
+  if (may_be_of_other_release(need))
+    return "The toolkit has Thrust, and CUB since CUDA 11, and its releases add and remove such headers. Use the CUDA "
+           "that the project names, or drop the #include if nothing needs it. If the project brings its own copy, run "
+           "`git submodule update --init --recursive`.";
+  if (need.sort == Sort::kLibrary && need.message->says_any({"needed by", "No rule to"}))
     return sentences(
         {"The build has its whole path, and that file is gone or is a broken link. Mend the link, or configure in a "
          "new build folder.",
@@ -88,13 +144,28 @@ std::string advice_on(Case& c, const Need& need) {
   if (const ToolProvider* tool = need.sort == Sort::kCMakePackage ? provider_of_tool(need.name) : nullptr;
       tool != nullptr && need.provider() == nullptr)
     return install_advice(c, tool->install, tool->elsewhere);
-  if (need.provider() == nullptr) return advice_on_unknown(need);
+  if (std::string advice = advice_on_c_header(c, need); !advice.empty()) return advice;
+  if (need.name == "Threads")
+    return "Its trial program fails, so the compiler or its flags are at fault: CMakeError.log has the error. Before "
+           "CMake 3.4, project() must also turn the language C on.";
+  if (need.name == "OpenCV" && need.message->says("OpenCV_FOUND to FALSE"))
+    return "That OpenCV has no libraries for this compiler, or lacks a module that is asked for. On Windows, set "
+           "OpenCV_DIR to its x64/vcNN/lib folder and build for x64; with MinGW, build OpenCV yourself.";
+  if (need.provider() == nullptr) return sentences({advice_on_ros_package(c, need), advice_on_unknown(need)});
   const ApiChange* change = change_of(need.name);
   const std::string bundled =
-      is_often_bundled(need.provider())
+      is_often_bundled(need.provider()) || need.name.starts_with("cub/")
           ? "Projects often bring it as a submodule, so first try `git submodule update --init --recursive`."
           : "";
+  const std::string_view old_cmake =
+      need.provider()->is_toolkit_part && need.sort == Sort::kCMakePackage
+          ? "If the toolkit is whole, this CMake or this project is for another release of it, with other libraries."
+          : "";
+  const std::string_view in_conda = need.sort == Sort::kLibrary && need.message->says("conda")
+                                        ? "conda's linker does not search the system's folders."
+                                        : "";
   return sentences({bundled, missing_components(need), install_advice(c, *need.provider()), how_to_point_at_it(need),
+                    std::string(old_cmake), std::string(in_conda),
                     change == nullptr ? "" : fmt::format("It needs version {} or later.", change->version)});
 }
 
@@ -150,7 +221,9 @@ void report_need(Case& c, const Need& need, const Messages& messages) {
   // pkg-config's complaint stops nothing by itself.
   if (!need.message->is_error()) report.unsure(kLikely);
   // A variable's name only hints at a package.
-  if (provider == nullptr && need.message->says("NOTFOUND")) report.unsure(kLikely);
+  if ((provider == nullptr || provider->is_toolkit_part) && need.message->says("NOTFOUND")) report.unsure(kLikely);
+  // The package may be there, and have no target of that name.
+  if (need.message->says("target was not found") || may_be_of_other_release(need)) report.unsure(kLikely);
   if (!kOnWindows && !c.log.facts.is_windows && is_at_hand(c, *need.message)) look_at_machine(report, need);
 }
 

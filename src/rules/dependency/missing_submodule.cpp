@@ -21,7 +21,7 @@ Path missed_path(const Message& message) {
       message.text,
       R"re(source directory:? (\S+) does not contain a CMakeLists|given source "([^"]+)" which is not an existing|)re"
       R"re(Cannot find source file: (\S+)|could not find (?:load|requested) file: (\S+)|)re"
-      R"re((?:target|error:) [`']([^']+)'(?:, needed by|\.  ?Stop)|non-empty directory: (\S+)|(\S+): No such file)re");
+      R"re((?:target|error:) [`']([^']+)'(?:, needed by|\.  ?Stop)|Error: File (\S+) does not exist|non-empty directory: (\S+)|(\S+): No such file)re");
   return replace_all(path, "\\", "/");
 }
 

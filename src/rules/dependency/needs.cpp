@@ -9,6 +9,9 @@ using NeedSort = Need::Sort;
 
 // `CUDA_nppi_LIBRARY` is about nppi, and `OpenCV_DIR` about OpenCV.
 std::string subject_of_variable(const std::string& variable) {
+  // `TENSORRT_LIBRARY_MYELIN` is about one library of a package, which a release may have dropped.
+  const std::string part = lower_case(captured(variable, R"((?i)_LIBRARY_(\w+)$)"));
+  if (change_of(part) != nullptr) return part;
   const std::string name =
       captured(variable, R"((?i)^(?:CUDA_)?(\w+?)_(?:LIBRARY|LIBRARIES|LIBS?|INCLUDE|INC|ROOT|DIR|PATH|EXECUTABLE))");
   return name.empty() ? variable : name;
@@ -90,7 +93,7 @@ std::optional<Need> need_in(Case& c, const Message& message) {
   }
   if (!message.says_any({"No rule to make", "no known rule", "library '", ".so", ".a:"})) return std::nullopt;
   const std::string library =
-      captured(message.text, R"((?:target|error:) ?[`']/\S*/lib([\w+.-]+?)\.(?:so[\d.]*|a)', needed by|)"
+      captured(message.text, R"((?:target|error:) ?[`']/\S*/lib([\w+.-]+?)\.(?:so[\d.]*|a)'(?:, needed by|\.)|)"
                              R"((?:error:|cannot find) /\S*/lib([\w+-]+)\.(?:so[\d.]*|a): No such file|)"
                              R"(ERROR: .* library '([\w+-]+)' not found)");
   return library.empty() ? std::nullopt : std::optional(Need{NeedSort::kLibrary, library});
@@ -101,7 +104,7 @@ std::optional<Need> need_in(Case& c, const Message& message) {
 bool tells_of_other_version(std::string_view cmake_words) {
   // A find module that has found nothing may still report a version.
   return contains_any(cmake_words, {"unsuitable version", "requested version"}) &&
-         !matches(cmake_words, R"re(unsuitable version "(?:[0.]*|\w*-NOTFOUND)")re");
+         !matches(cmake_words, R"re(unsuitable version "(?:[0.?]*|\w*-NOTFOUND)")re");
 }
 
 const Provider* Need::provider() const {

@@ -7,7 +7,10 @@ namespace gpumake::rules::other_library {
 // nvcc includes the runtime's header by itself, so no #include is missing.
 bool report_runtime_name(Case& c, const Message& error, const std::string& name) {
   const bool has_runtime = error.from_nvcc || error.location.file.ends_with(".cu");
-  if (!has_runtime || !matches(name, R"(^cuda(?:Stream|Graph|Mem|Device|Dev|Event|Func|Launch|Error|Limit)[A-Z]\w+$)"))
+  // A host compiler may only lack the header, but then it misses the basic names first.
+  const bool is_special = matches(name, "^cuda(?:DevAttr|Ipc|Graph|MemPool|FuncAttribute)");
+  if ((!has_runtime && !is_special) ||
+      !matches(name, R"(^cuda(?:Stream|Graph|Mem|Device|Dev|Event|Func|Ipc|Launch|Error|Limit)[A-Z]\w+$)"))
     return false;
   c.report({&error}, fmt::format("this CUDA toolkit has no {}: the code is for another, most likely a newer one", name))
       .advise("Use the version of CUDA that the project names; `nvcc --version` shows the one in use.")
@@ -71,6 +74,21 @@ const Message& member_error_after(Case& c, const Message& error) {
   return later.empty() ? error : *later.front();
 }
 
+// A namespace that is named like a folder of the file is the project's own, so no other library is at fault.
+bool report_own_namespace(Case& c, const Message& error, const MissedName& missed) {
+  if (!matches(missed.scope, R"(^\w{3,}$)") ||
+      !matches(error.location.file, "(?i)(?:^|/)" + missed.scope + R"(\b[^/]*/)"))
+    return false;
+  c.report({&error}, fmt::format("the project uses its own {}::{}, which its headers do not declare in this build",
+                                 missed.scope, missed.name))
+      .advise(
+          "An option that is off, such as CUDA, may hide the declaration: build with the README's options, or take a "
+          "later release. An older installed copy of the project's headers may also be found first.")
+      .unsure(kPossible, "search the project for the name, and read the #if around it.")
+      .with_follow_ons();
+  return true;
+}
+
 void explain(Case& c) {
   const Message* first = first_error_if_unclaimed(c);
   if (first == nullptr || c.options.ran_here || c.file_of(*first) != nullptr) return;
@@ -84,6 +102,7 @@ void explain(Case& c) {
   const MissedName told = missed_name_in(telling);
   const std::string owner = owner_of(telling, told);
   if (owner.empty() || matches(owner, R"(^(?:(?:class|struct) )?(?:std|thrust|cub)\b|global namespace)")) return;
+  if (report_own_namespace(c, telling, told)) return;
   const std::string what = told.name.empty() ? "such function" : told.name;
   const bool is_prefix = owner.ends_with('_') || (told.scope.empty() && told.name.starts_with(owner));
   c.report({first, &telling},

@@ -19,6 +19,8 @@ std::string authors_words(const Message& message) {
     return captured(message.text, R"re(#error(?: directive)? ?:? *(?:-- )?"?(.*?)"?(?: \[\S+proj\])?$)re");
   if (message.says("static assertion failed") && !is_system_path(message.location.file))
     return captured(message.text, R"re(static assertion failed(?:: | with ")([^"]+))re");
+  if (message.code == "C2338" && !is_system_path(message.location.file))
+    return captured(message.text, R"re(C2338 ?: (?:static_assert failed: )?'?([^'\[]+))re");
   if (!message.says_any({"configure: error", "Stop.", "Problem encountered"})) return "";
   const std::string words =
       captured(message.text, R"(configure: error: (.*)|:\d+: \*\*\* (.*?)\.  ?Stop\.|Problem encountered: (.*))");
@@ -39,6 +41,12 @@ std::string advice_on(Case& c, const std::string& words) {
         "Do as it says; it speaks of a part of {0}. Build {0} with that part, which may be a separate "
         "download.",
         provider->name);
+  // find_package refuses a later major version too, and the project's message then says "not found".
+  if (provider != nullptr && matches(words, R"(\b\d+\.\d)"))
+    return sentences({fmt::format("It speaks of a version of {}. If a later major version is installed, the project's "
+                                  "find_package may refuse it: write that number there, or install the one it names.",
+                                  provider->name),
+                      install_advice(c, *provider)});
   if (provider != nullptr)
     return sentences({fmt::format("Do as it says; it speaks of {}.", provider->name), install_advice(c, *provider),
                       "If it is installed, tell the build where it is."});
@@ -46,6 +54,8 @@ std::string advice_on(Case& c, const std::string& words) {
     return "Do as it says. `gpumake toolchain list` shows the CUDA toolkits here; the build usually takes the one "
            "whose "
            "nvcc is first on PATH.";
+  if (matches(words, R"((?i)\b(?:cuda|gpu|opencl)\b.*\b(?:must|only|enabled?|configured)\b)"))
+    return "Do as it says. If you build without the GPU on purpose, leave that part of the project out.";
   return "Do as it says. The lines around that check show what was tested.";
 }
 

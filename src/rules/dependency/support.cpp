@@ -123,13 +123,16 @@ bool is_in_vendor_folder(const Path& path) {
 
 bool is_often_bundled(const Provider* provider) {
   return provider != nullptr && is_one_of(provider->name, {"CUTLASS", "cuDNN's front end", "GLM", "stb", "pybind11",
-                                                           "GoogleTest", "fmt", "spdlog", "nlohmann's JSON", "ONNX"});
+                                                           "GoogleTest", "fmt", "spdlog", "nlohmann's JSON", "ONNX",
+                                                           "Dear ImGui", "glad", "cxxopts", "Catch2", "cereal"});
 }
 
 const Provider* provider_mentioned_in(std::string_view text) {
   for (const std::string& word : split(text, " \t,;:.!()[]'\"`_/")) {
     // Short names are words of other things too.
-    if (word.size() < 3 || is_one_of(lower_case(word), {"cub", "hip", "clang", "python", "zip"})) continue;
+    if (word.size() < 3 ||
+        is_one_of(lower_case(word), {"cub", "hip", "clang", "python", "zip", "unwind", "opus", "raft", "glad"}))
+      continue;
     if (const Provider* provider = provider_of_package(word)) return provider;
     if (const Provider* provider = word.starts_with("lib") ? provider_of_library(word) : nullptr) return provider;
   }

@@ -46,7 +46,11 @@ constexpr std::array kOfPackages = std::to_array<KnownError>({
     {"LNK1104", R"((python\d+_d\.lib))", "a Debug build needs {}, which only Python's debug binaries have",
      "Build Release or RelWithDebInfo.", kCertain},
     {"not all dependencies are satisfied", R"(satisfied: (.*))", "configure does not find {}",
-     "Install it, and see that pkg-config finds it. ffnvcodec is the repository nv-codec-headers."},
+     "Install it in a version that this release takes, and see that pkg-config finds it. ffnvcodec is the repository "
+     "nv-codec-headers."},
+    {"No url found for submodule", R"(path '([^']+)')",
+     "the repository has the submodule {}, and .gitmodules has no address for it",
+     "Clone that project into the folder by hand, or remove the entry with `git rm --cached`."},
     {"cannot find package", R"re(package "([^"]+)" in any of)re", "Go does not find the package {}",
      "Keep the checkout under $GOPATH/src at that path, or use a Go with modules and run `go mod tidy`."},
     {"has no installation candidate", R"(Package '([^']+)')", kNoSuchPackage, kFindPackage},
@@ -66,6 +70,8 @@ constexpr std::array kOfOwners = std::to_array<KnownError>({
      "Run that step with sudo. In a container, run it on the host."},
     {"Is a directory", R"(open output file ([^\s:]+):)", "the linker cannot write {}: a folder has that name",
      "Build in a new, empty folder, or give the program another name.", kCertain},
+    {"Is a directory", R"(^rm: cannot remove '([^']+)')", "the build cannot replace {}: a folder has that name",
+     "Rename that folder, and build again."},
 });
 
 constexpr std::array kOfSchemas = std::to_array<KnownError>({

@@ -55,8 +55,9 @@ void report_refused_versions(Case& c) {
         error->text,
         R"re(required is (at least "[^"]*"|exact version "[^"]*")|requested version ("[^"]*")|Requested ('[^']*'))re");
     if (name.empty() || (error->says("unsuitable version") && !tells_of_other_version(error->text))) continue;
-    Report& report = c.report({error}, fmt::format("the project asks for {} {}, and the build finds version {}", name,
-                                                   replace_all(wanted, "\"", ""), found.empty() ? "none" : found));
+    Report& report = c.report(
+        {error}, fmt::format("the project asks for {} {}, and the build finds {}", name, replace_all(wanted, "\"", ""),
+                             found.empty() ? "another version" : "version " + found));
     report.advise(fmt::format("Install that version of {}, pass its folder in {}, and configure in a new build folder.",
                               name,
                               name == "CUDA"          ? "-DCUDA_TOOLKIT_ROOT_DIR"
@@ -92,10 +93,15 @@ void report_other_misfits(Case& c) {
   for (const auto& [provider, messages] : errors_about_apis(c)) {
     const bool is_toolkits = provider->is_toolkit_part;
     Report& report = c.report(messages, what_differs(*provider, *messages.front()));
-    report.advise(fmt::format(
-        "Use the version of {} that the project names, or a release of the project that supports this one. Check that "
-        "no second copy is found first.",
-        is_toolkits ? "CUDA" : provider->name));
+    // A class has all its members in one header, and a namespace does not.
+    const Message& first = *messages.front();
+    const bool may_lack_include = !first.subject.empty() && !first.says_any({"no member named", "class \""});
+    report.advise(sentences(
+        {fmt::format("Use the version of {} that the project names, or a release of the project that supports this "
+                     "one. Check that no second copy is found first.",
+                     is_toolkits ? "CUDA" : provider->name),
+         may_lack_include ? "If its headers do have the name, include the one that declares it." : "",
+         provider->name.starts_with("OpenCV's") ? std::string(provider->elsewhere) : ""}));
     report.unsure(c.options.ran_here ? kPossible : kLikely,
                   "compare that version with the one in the project's README.");
     note_copy(c, report.with_follow_ons(), provider, *messages.front());

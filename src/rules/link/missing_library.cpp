@@ -52,7 +52,8 @@ void report_library(Case& c, const Messages& messages, const std::string& librar
                                   library == "cudart" ? "cudart_static" : library)
                     : fmt::format("Add -l{} after the objects on the link line.", library));
   if (logged == nullptr && c.links_of(messages).empty() && messages.front()->code.empty())
-    report.unsure(kLikely, "the link command. If it has the library, the library must come after the objects.");
+    report.unsure(kLikely, "the link command. If it has the library, the library must come after the objects.")
+        .advise(report.finding.advice + " If it is there, that copy is of another version than the headers.");
   const std::string name = library == "cudart" ? "cudart_static" : library;
   const Steps links = only(c.links_of(messages), [&](const Step& link) { return !link.links_library(library); });
   report.fix("link " + name, Change{kAddLibraries, links, {name}});

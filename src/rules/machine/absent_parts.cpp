@@ -15,6 +15,10 @@ constexpr std::array kOfLoaders = std::to_array<KnownError>({
     {" to load library", R"((?:Unable|Failed) to load library:? '?(lib[\w+-]+\.so[.\d]*\b|[\w+-]+\.dll)['.)]*(?:\n|$))",
      "the program loads {} while it runs, and the loader does not find it",
      "Put its folder on LD_LIBRARY_PATH, or on PATH on Windows."},
+    {"Failed to initialize NVIDIA RTC", "", "the program does not find NVRTC, a library of the CUDA toolkit",
+     "Install the toolkit, and put its lib64 folder on LD_LIBRARY_PATH (its bin folder on PATH on Windows)."},
+    {"Cannot load", R"(Cannot load (libcuda\.so\.1|nvcuda\.dll))", "the loader does not find {}",
+     "It comes with the NVIDIA driver. Install that, or start the container with `--gpus all`."},
     {"OPTIX_ERROR_LIBRARY_NOT_FOUND", "", "the loader does not find OptiX's library", kFromDriver},
     {".dll", R"((?i)because +([\w.+-]+\.dll) +(?:is missing|was not found))", "Windows does not find {}",
      "Copy it beside the program, or put its folder on PATH. One whose name starts with MSVCP or VCRUNTIME comes with "
@@ -29,6 +33,7 @@ constexpr std::string_view kNewerDriver = "Update the NVIDIA driver, or build wi
 constexpr std::array kOfDrivers = std::to_array<KnownError>({
     {"does not support the required nvenc API", "", "the driver is older than the video SDK that built the program",
      kNewerDriver, kCertain},
+    {"Insufficient CUDA driver", "", "the driver is older than the toolkit that built the program", kNewerDriver},
     {"OPTIX_ERROR_UNSUPPORTED_ABI_VERSION", "", "the driver is older than the OptiX SDK that built the program",
      kNewerDriver},
 });

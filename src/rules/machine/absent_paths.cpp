@@ -4,10 +4,24 @@
 
 namespace gpumake::rules::absent_paths {
 
+// The shell says so when the folder that it runs in is gone.
+const Message* lost_folder(const Case& c) {
+  const Message* line = c.log.saying("getcwd");
+  return line != nullptr && line->says("No such file") ? line : nullptr;
+}
+
 // Null beside a project.
 const Message* lone_first_error(Case& c) {
   const Message* first = first_error_if_unclaimed(c);
-  return first == nullptr || !c.files().files().empty() ? nullptr : first;
+  return first == nullptr || !c.files().files().empty() || lost_folder(c) != nullptr ? nullptr : first;
+}
+
+void explain_lost_folder(Case& c) {
+  if (lost_folder(c) == nullptr) return;
+  const Messages errors = errors_with(c, {"No such file"});
+  c.report(errors.empty() ? Messages{lost_folder(c)} : errors, "the folder that the build runs in has been deleted")
+      .advise("See that no second build or clean-up removes it. Then change into it anew, and build again.")
+      .unsure(kLikely);
 }
 
 void explain_output_folder(Case& c) {
@@ -53,6 +67,7 @@ void explain_empty_folder(Case& c) {
 }
 
 const RegisteredPart kOutputFolder({"project/missing-folder", explain_output_folder});
+const RegisteredPart kLostFolder({"project/missing-folder", explain_lost_folder});
 const RegisteredPart kInput({"project/missing-file", explain_input});
 const RegisteredPart kEmptyFolder({"deps/missing-submodule", explain_empty_folder});
 

@@ -7,7 +7,9 @@ void report_silent_crash(Case& c) {
   if (first_real_error(c.log) != nullptr) return;
   const Message* line = c.log.saying("Segmentation fault");
   const bool is_of_object = std::ranges::any_of(c.log.messages, [](const Message& each) {
-    return each.kind == Kind::kWrapper && matches(each.text, R"(\.o(?:bj)?\] (?:Error 139|Segmentation fault))");
+    // FindCUDA's script hides the status.
+    return each.kind == Kind::kWrapper &&
+           matches(each.text, R"(\.o(?:bj)?\] (?:Error 139|Segmentation fault)|Error generating)");
   });
   if (line != nullptr && is_of_object) c.report({line}, "the compiler crashed").unsure(kLikely);
 }

@@ -20,8 +20,9 @@ void explain_no_compiler(Case& c) {
                                  is_sdk ? "Windows SDK" : "platform toolset"))
         .advise("Choose Retarget Solution in Visual Studio, or add that version in the Visual Studio Installer.");
   }
-  const Messages errors = errors_with(c, {"No CMAKE_CXX_COMPILER could be found", "No CMAKE_C_COMPILER could be found",
-                                          "no acceptable C compiler found"});
+  const Messages errors =
+      errors_with(c, {"No CMAKE_CXX_COMPILER could be found", "No CMAKE_C_COMPILER could be found",
+                      "no acceptable C compiler found", "CMAKE_CXX_COMPILER-NOTFOUND", "CMAKE_C_COMPILER-NOTFOUND"});
   if (errors.empty()) return;
   const ToolProvider& gcc = *provider_of_tool("g++");
   c.report(errors, "the build finds no C or C++ compiler")

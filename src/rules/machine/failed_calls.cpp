@@ -58,7 +58,7 @@ const Registered kNoAccessRule({
         "The program cannot reach the GPU (errors 100 and 999): the driver or its nvidia-uvm module is not loaded, "
         "the machine has slept, or a container was not given the GPU.",
     .repair = "Run `gpumake doctor`. Load the module with `sudo nvidia-modprobe -u -c 0`, or restart. Give a container "
-              "`--gpus all`, and check CUDA_VISIBLE_DEVICES.",
+              "`--gpus all`, and check CUDA_VISIBLE_DEVICES. If `nvidia-smi` fails too, install the driver again.",
     .avoid = "Rebuilding; running the program as root for good.",
     .explain = explain_no_access,
     .is_last_resort = true,

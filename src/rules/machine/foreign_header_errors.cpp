@@ -16,7 +16,7 @@ bool may_be_misuse(const Message& error) {
 bool is_host_compilers(const Path& file) {
   return matches(
       file,
-      R"(/lib(?:64)?/gcc/|/include/c\+\+/|/bits/\w[\w-]*\.h$|^/usr/include/\w+\.h$|/VC/.*include/|/Windows Kits/)");
+      R"(/lib(?:64)?/gcc/|/include/c\+\+/|/bits/\w[\w-]*\.h$|^/usr/include/\w+\.h$|/(?:VC|MSVC)/.*include/|/Windows Kits/)");
 }
 
 bool is_toolkits(const Path& file) {

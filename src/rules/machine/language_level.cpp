@@ -47,6 +47,16 @@ int wanted_standard(const Message& error, bool may_guess) {
   if (error.kind == Kind::kUndeclared &&
       is_one_of(error.subject, {"nullptr", "constexpr", "thread_local", "static_assert"}))
     return 11;
+  // The same on what C++14, 17 and 20 added.
+  if (error.says_any({"may not appear in a constexpr function", "not a return-statement",
+                      "without trailing return type", "function requires a trailing return type",
+                      "\"auto\" is not allowed here"}))
+    return 14;
+  if (error.says("inline specifier allowed on function declarations only") ||
+      (error.says_any({"expected", "qualified name is not allowed"}) &&
+       matches(error.detail, R"(\bauto ?&{0,2} ?\[\w+,|^\s*(?:\d+ \|\s*)?namespace \w+::\w)")))
+    return 17;
+  if (error.says("'concept' does not name a type")) return 20;
   if (error.subject == "std::filesystem") return 17;
   for (const LibraryFeatures& row : kNames) {
     const bool is_its = error.kind == Kind::kNoMember && error.scope == "std" && is_in_list(row.names, error.subject);

@@ -25,6 +25,8 @@ constexpr std::array kKernelErrors = std::to_array<KnownError>({
     {"unsupported call to function", R"(call to function (\w+))",
      "this driver's compiler cannot call functions, and has not inlined {}",
      "Declare it `static inline` or `__attribute__((always_inline))`, or use another driver."},
+    {".cl", R"(error: expected[^\n]*\n(?:.*\n)?.*= *\{ *\})",
+     "the kernel has empty braces as a value, which only some drivers take", "Write `{0}`."},
     {"must reside in constant address space", "", "the kernel has a global variable, which needs OpenCL C 2.0",
      "Declare it __constant, or pass -cl-std=CL2.0 if the device has that."},
 });
@@ -69,7 +71,8 @@ void explain(Case& c) {
 void explain_no_device(Case& c) {
   const Messages messages = c.where([](const Message& each) {
     return each.says("OpenCL") &&
-           matches(each.text, R"((?i)\bno (?:\w+ )?OpenCL devices? (?:found|available|detected))");
+           matches(each.text,
+                   R"((?i)\bno (?:\w+ )?OpenCL(?:[\w ,-]{0,30} platforms?| devices?) (?:found|available|detected))");
   });
   if (!messages.empty())
     c.report(messages, "the program built, and no OpenCL driver offers it a device")

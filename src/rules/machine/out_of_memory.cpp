@@ -6,6 +6,8 @@ bool says_so(const Message& message) {
   if (message.says_any({"virtual memory exhausted", "out of memory allocating", "LLVM ERROR: out of memory",
                         "atastrophic error: out of memory", "Memory allocation failure", "memory exhausted"}))
     return true;
+  // Windows' STATUS_COMMITMENT_LIMIT and STATUS_NO_MEMORY.
+  if (message.says_any({"status 0xC000012D", "status 0xC0000017", "paging file is too small"})) return true;
   return is_one_of(message.code, {"C1060", "C1002", "C1076", "C3859", "LNK1102"});
 }
 

@@ -19,6 +19,12 @@ constexpr std::string_view kUseLessMemory =
 constexpr std::string_view kCheckLibraryStart =
     "See with `nvidia-smi` that the GPU has free memory, and that the library is the one for this CUDA and driver.";
 
+constexpr std::string_view kOtherKernel = "the kernel that was loaded is not the one that the program expects";
+constexpr std::string_view kMatchKernels =
+    "Take the kernel files from the same release as the program, see that it finds them, and delete cached kernels.";
+constexpr std::string_view kOtherDevice = "the program asks for an OpenCL platform or device that is not there";
+constexpr std::string_view kChooseDevice = "Choose one that `clinfo -l` lists.";
+
 constexpr std::array kStatusCodes = std::to_array<StatusCode>({
     {2, "cudaErrorMemoryAllocation CUDA_ERROR_OUT_OF_MEMORY", "out of memory", kCallFailed, "the GPU is out of memory",
      kUseLessMemory},
@@ -67,6 +73,10 @@ constexpr std::array kStatusCodes = std::to_array<StatusCode>({
      "a kernel used an address that is not aligned for its type", kFindTheAccess},
     {719, "cudaErrorLaunchFailure CUDA_ERROR_LAUNCH_FAILED", "unspecified launch failure", kCallFailed,
      "a kernel crashed", kFindTheAccess},
+    {801, "cudaErrorNotSupported CUDA_ERROR_NOT_SUPPORTED", "operation not supported", kCallFailed,
+     "this GPU or driver lacks a feature that the program uses",
+     "Turn that feature off. Virtual GPUs, WSL, Windows and Jetson lack some, such as memory pools, IPC and peer "
+     "access."},
     {802, "cudaErrorSystemNotReady CUDA_ERROR_SYSTEM_NOT_READY", "system not yet initialized", kNoAccess,
      "the GPUs' fabric is not ready", "Start nvidia-fabricmanager, of the driver's own version."},
     {803, "cudaErrorSystemDriverMismatch CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", "unsupported display driver",
@@ -77,20 +87,48 @@ constexpr std::array kStatusCodes = std::to_array<StatusCode>({
      "the driver's libraries are newer than its kernel module", ""},
     {999, "cudaErrorUnknown CUDA_ERROR_UNKNOWN", "unknown error", kNoAccess, "CUDA cannot reach the GPU", ""},
 
-    {0, "CUBLAS_STATUS_ALLOC_FAILED CUDNN_STATUS_ALLOC_FAILED CUFFT_ALLOC_FAILED CL_MEM_OBJECT_ALLOCATION_FAILURE", "",
-     kCallFailed, "the GPU is out of memory", kUseLessMemory},
+    {0, "CUBLAS_STATUS_ALLOC_FAILED CUDNN_STATUS_ALLOC_FAILED CUFFT_ALLOC_FAILED", "", kCallFailed,
+     "the GPU is out of memory", kUseLessMemory},
     {0, "CUBLAS_STATUS_NOT_INITIALIZED CUDNN_STATUS_NOT_INITIALIZED CUDNN_STATUS_INTERNAL_ERROR", "", kCallFailed,
      "a CUDA library could not start", kCheckLibraryStart},
     {0, "CUBLAS_STATUS_ARCH_MISMATCH CUDNN_STATUS_ARCH_MISMATCH", "", kCallFailed,
      "the library does not support this GPU for that call", "Use a version of it that does, or another data type."},
-    {0, "CUBLAS_STATUS_EXECUTION_FAILED CUDNN_STATUS_EXECUTION_FAILED", "", kCallFailed,
-     "a kernel of a CUDA library failed",
+    {0, "CUDNN_STATUS_BAD_PARAM", "", kCallFailed, "cuDNN refuses a shape or a setting that the program gives it",
+     "Check that no size is 0 and that the input fits the model. If they do, use the cuDNN that the project names."},
+    {0,
+     "CUBLAS_STATUS_EXECUTION_FAILED CUDNN_STATUS_EXECUTION_FAILED CUBLAS_STATUS_MAPPING_ERROR "
+     "CUDNN_STATUS_MAPPING_ERROR",
+     "", kCallFailed, "a kernel of a CUDA library failed",
      "Use a CUDA release that knows this GPU. If it does, look for an earlier fault with `compute-sanitizer`."},
-    {0, "CL_OUT_OF_RESOURCES", "", kCallFailed, "the OpenCL device ran out of resources, or a kernel crashed",
+    {0, "CUBLAS_STATUS_NOT_SUPPORTED CUDNN_STATUS_NOT_SUPPORTED CUSPARSE_STATUS_NOT_SUPPORTED",
+     "functionality is not supported", kCallFailed, "the library does not support that data type or layout on this GPU",
+     "Use float in place of half or bfloat16, or a version of the library for this GPU."},
+    {0, "CURAND_STATUS_LAUNCH_FAILURE CUFFT_EXEC_FAILED", "", kCallFailed, "a kernel of a CUDA library did not run",
+     "Use a CUDA release that knows this GPU, and build for it. If it is so, look for an earlier fault with "
+     "`compute-sanitizer`."},
+    {-43, "CL_INVALID_BUILD_OPTIONS", "", kCallFailed, "this OpenCL driver refuses an option of the kernel's build",
+     "Take out other vendors' options and a -cl-std that the device lacks, and use no -I folder with a space."},
+    {-2, "CL_DEVICE_NOT_AVAILABLE", "", kCallFailed, "the OpenCL driver lists the device, and cannot open it",
+     "Close what else holds the GPU, see that you are in the groups video and render, or choose another platform."},
+    {-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE", "", kCallFailed, "the GPU is out of memory", kUseLessMemory},
+    {-6, "CL_OUT_OF_HOST_MEMORY", "", kCallFailed, "the OpenCL driver cannot get memory, or cannot start on this GPU",
+     "Free some memory. If the first call fails so, the driver does not fit the GPU or the kernel: install another."},
+    {-61, "CL_INVALID_BUFFER_SIZE", "", kCallFailed, "a buffer is empty, or larger than the device allows for one",
+     "Use a smaller size or intensity; `clinfo` shows the limit as \"Max memory allocation\"."},
+    {-5, "CL_OUT_OF_RESOURCES", "", kCallFailed, "the OpenCL device ran out of resources, or a kernel crashed",
      "Use smaller buffers or work groups, and check the kernel's indexes."},
-    {0, "CL_INVALID_BINARY", "", kCallFailed, "a stored kernel was compiled for another device or driver",
+    {-45, "CL_INVALID_PROGRAM_EXECUTABLE", "", kCallFailed, "the program uses a kernel that did not compile",
+     "Print the build log (CL_PROGRAM_BUILD_LOG), and see that the kernel files are where the program runs."},
+    {-46, "CL_INVALID_KERNEL_NAME", "", kCallFailed, kOtherKernel, kMatchKernels},
+    {-48, "CL_INVALID_KERNEL", "", kCallFailed, kOtherKernel, kMatchKernels},
+    {-49, "CL_INVALID_ARG_INDEX", "", kCallFailed, kOtherKernel, kMatchKernels},
+    {-51, "CL_INVALID_ARG_SIZE", "", kCallFailed, kOtherKernel, kMatchKernels},
+    {-52, "CL_INVALID_KERNEL_ARGS", "", kCallFailed, kOtherKernel, kMatchKernels},
+    {-32, "CL_INVALID_PLATFORM", "", kCallFailed, kOtherDevice, kChooseDevice},
+    {-33, "CL_INVALID_DEVICE", "", kCallFailed, kOtherDevice, kChooseDevice},
+    {-42, "CL_INVALID_BINARY", "", kCallFailed, "a stored kernel was compiled for another device or driver",
      "Delete the program's cached kernels, so that it compiles them again."},
-    {0, "CL_INVALID_WORK_GROUP_SIZE", "", kCallFailed, "the work group does not fit the device or the kernel",
+    {-54, "CL_INVALID_WORK_GROUP_SIZE", "", kCallFailed, "the work group does not fit the device or the kernel",
      "Keep it within CL_KERNEL_WORK_GROUP_SIZE, and let it divide the global size."},
 });
 
@@ -109,6 +147,12 @@ int status_number_in(const Message& message) {
   return old == kOldStatusNumbers.end() ? number : old->second;
 }
 
+// A negative number, in a line that names one of OpenCL's calls.
+int opencl_number_in(const Message& message) {
+  if (!message.says_any({"clBuild", "clCreate", "clEnqueue", "clFinish", "OpenCL error", "OpenCL Error"})) return 0;
+  return -to_int(captured(message.text, R"([\s(:=]-(\d\d?)\b)")).value_or(0);
+}
+
 }  // namespace
 
 std::optional<StatusSeen> status_in(const Message& message) {
@@ -117,11 +161,14 @@ std::optional<StatusSeen> status_in(const Message& message) {
     return std::nullopt;
   const bool is_of_cuda = message.says_any({"cuda", "CUDA", "Cuda", "GPU", ".cu", "cuInit"});
   // Only CUDA has these words, unlike "out of memory" or "unknown error".
-  const bool has_its_words =
-      message.says_any({"invalid device ", "invalid texture ref", "illegal memory access", "unspecified launch",
-                        "resources requested for launch", "device-side assert", "invalid configuration arg",
-                        "launch timed out", "PTX JIT"});
-  if (!is_of_cuda && !has_its_words && !message.says_any({"_STATUS_", "CL_", "CUFFT_"})) return std::nullopt;
+  const bool has_its_words = message.says_any(
+      {"invalid device ", "invalid texture ref", "illegal memory access", "unspecified launch",
+       "resources requested for launch", "device-side assert", "invalid configuration arg", "launch timed out",
+       "PTX JIT", "cuBLAS error", "system not yet initialized", "OS call failed or operation",
+       "unsupported display driver", "bad_alloc: out of memory", "misaligned address"});
+  const int of_opencl = opencl_number_in(message);
+  if (!is_of_cuda && !has_its_words && of_opencl == 0 && !message.says_any({"_STATUS_", "CL_", "CUFFT_"}))
+    return std::nullopt;
   const Strings words = split(message.text, " \t,;:.()[]{}<>'\"=");
   for (const StatusCode& code : kStatusCodes) {
     const bool is_named =
@@ -129,7 +176,7 @@ std::optional<StatusSeen> status_in(const Message& message) {
     if (is_named || ((is_of_cuda || has_its_words) && !code.text.empty() && message.says(code.text)))
       return StatusSeen{&code};
   }
-  const int number = is_of_cuda ? status_number_in(message) : 0;
+  const int number = is_of_cuda ? status_number_in(message) : of_opencl;
   const auto numbered = std::ranges::find(kStatusCodes, number, &StatusCode::number);
   return number == 0 || numbered == kStatusCodes.end() ? std::nullopt : std::optional(StatusSeen{&*numbered, true});
 }

@@ -8,7 +8,7 @@
 namespace gpumake {
 
 struct StatusCode {
-  int number;              // 0 where programs print only the name.
+  int number;              // Negative for OpenCL; 0 where programs print only the name.
   std::string_view names;  // A list, as in providers.h.
   std::string_view text;   // That of cudaGetErrorString.
   std::string_view cause;  // The id that it is reported under.

@@ -47,6 +47,16 @@ void explain(Case& c) {
     strays = {named};
   Report& report = c.report(errors, fmt::format("nvcc takes {} for an input file",
                                                 strays.empty() ? "some word of its command" : in_words(strays, 3)));
+  if (strays.empty())
+    report
+        .advise(
+            "Show the command (`make VERBOSE=1`), and look for a word that is no option: a list or a path that has "
+            "split at a space or a semicolon, an -I or -D with an empty variable, or an option of cl's that lacks "
+            "-Xcompiler.")
+        .unsure(kLikely);
+  if (!strays.empty() && matches(strays.front(), R"(\.so(?:\.\d+)+$|\.dylib$)"))
+    report.advise(
+        fmt::format("nvcc knows a library only by the ending .so or .a. Write `-Xlinker {}`.", strays.front()));
   if (!strays.empty() && matches(strays.front(), R"(^/[A-Za-z][^/\\]*$)"))
     report.advise(
         fmt::format("That is an option of cl's. Write `-Xcompiler={}`; in CMake, give it only to C++ with "

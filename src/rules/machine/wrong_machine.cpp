@@ -15,9 +15,11 @@ void explain(Case& c) {
     append(messages, errors);
   }
   if (messages.empty()) return;
-  const std::string file = captured(messages.front()->text, R"(([^\s:'"]+\.(?:so[\d.]*|a|lib|o|obj))\b)");
-  c.report(messages, fmt::format("{} is for another kind of processor than the rest of the build",
-                                 file.empty() ? "a library or program" : file));
+  const std::string file = captured(messages.front()->text, R"(((?:\b[A-Z]:)?[^\s:'"]+\.(?:so[\d.]*|a|lib|o|obj))\b)");
+  Report& report = c.report(messages, fmt::format("{} is for another kind of processor than the rest of the build",
+                                                  file.empty() ? "a library or program" : file));
+  if (file.ends_with(".lib") && messages.front()->says("in wrong format"))
+    report.advise("The first MinGW makes only 32-bit programs. Use MinGW-w64's x86_64 compiler with 64-bit libraries.");
 }
 
 const Registered kRule({

@@ -3,7 +3,7 @@
 namespace gpumake::rules::msvc::no_cuda_toolset {
 
 void explain(Case& c) {
-  const Messages errors = c.saying({"No CUDA toolset found"});
+  const Messages errors = c.saying({"No CUDA toolset found", "no CUDA toolset found"});
   if (errors.empty()) return;
   c.report(errors, "the Visual Studio that CMake's generator uses has no CUDA integration")
       // CMake's own first line, which PowerShell sets apart from the rest.

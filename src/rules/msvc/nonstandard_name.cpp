@@ -152,7 +152,7 @@ void explain(Case& c) {
   report_float_functions(c);
   report_stand_ins(c);
   std::map<std::pair<std::string_view, Path>, Messages> found;
-  for (const Message* error : c.where(&Message::is_error)) {
+  for (const Message* error : c.where([](const Message& each) { return each.is_error() && each.code != "C4996"; })) {
     // A type that the compiler does not know draws a syntax error, which may not name it.
     for (const Strings& word :
          Pattern(R"(\b(\w*_\w+)\b)").find_all(error->text + " " + error->detail.substr(0, error->detail.find('\n')))) {

@@ -34,8 +34,8 @@ void explain(Case& c) {
   });
   if (messages.empty()) return;
   const Messages reasons = c.where([](const Message& message) {
-    return message.says("error:") &&
-           message.says_any({".cl:", "<kernel>", "<source>", "<program source>", "<stdin>", "input.cl"});
+    return message.says("error:") && message.says_any({".cl:", "<kernel>", "<source>", "<program source>", "<stdin>",
+                                                       "input.cl", ".cl\", line", ".cl("});
   });
   messages.insert(messages.begin(), reasons.begin(), reasons.end());
   const std::string header = reasons.empty() ? "" : captured(reasons.front()->text, "'([^']+)' file not found");
@@ -45,6 +45,13 @@ void explain(Case& c) {
                    ? "a kernel does not compile at run time"
                    : fmt::format("a kernel includes {}, and the OpenCL compiler is not told where that is", header))
           .with_follow_ons();
+  // Someone else's kernel compiled with its author's driver.
+  if (header.empty() && !c.options.ran_here && c.files().files().empty())
+    report.advise(
+        fmt::format("{} Each driver has its own compiler: take the project's latest release, or another version of the "
+                    "driver.",
+                    reasons.empty() ? "Print CL_PROGRAM_BUILD_LOG for the reason."
+                                    : "Rewrite the line that the build log names, in plain OpenCL C."));
   if (reasons.empty()) report.note("The reason is only in the build log, which this output does not show.");
   for (size_t at = 1; at < reasons.size(); ++at)
     report.note(fmt::format("log line {}: {}", reasons[at]->log_line, reasons[at]->text.substr(0, 300)));

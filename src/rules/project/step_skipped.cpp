@@ -16,6 +16,11 @@ constexpr std::array kErrors = std::to_array<KnownError>({
     {"No such file", R"(^\S*[Mm]akefile\S*:\d+: (\S+): No such file)", "the Makefile includes {}, which is not there",
      "Run the project's configure step, or copy its example of that file, as the README says. If the path starts with "
      "a slash, a variable in front of it is not set; if it is in a submodule, check that out."},
+    {"No such file or directory.  Stop", R"(\*\*\* ([^/\s]\S*): No such)",
+     "make is sent into {}, and there is no such folder",
+     "Run the step that makes it first, or check out the submodule, as the README says."},
+    {": cd: ", R"(cd: ([^/\s]\S*): No such file)", "a script enters {}, and there is no such folder",
+     "Run it from the folder that the README names, in a clone with its submodules (`git clone --recursive`)."},
     {"loading 'build.ninja'", "", kNotConfigured, kConfigureFirst},
     {"could not load cache", "", kNotConfigured, kConfigureFirst},
     {"not a CMake build directory", "", kNotConfigured, kConfigureFirst},

@@ -18,7 +18,7 @@ constexpr KnownMessage kMessages[] = {
     {"requires cuda extensions", "", kCpuOnly, kRebuild, kCertain, "apex"},
     {"install APEX with --cpp_ext", "", kCpuOnly, kRebuild, kCertain, "apex"},
     {"fused_weight_gradient_mlp_cuda module is not found", "", kCpuOnly, kRebuild, kCertain, "apex"},
-    {"ot compiled with GPU support", "", kCpuOnly, kRebuild},
+    {"ot compiled with GPU support", "Not compiled|Error: ", kCpuOnly, kRebuild},
     {"Not compiled with CUDA support", "", kCpuOnly, kRebuild},
     {"implementation for device cuda", "not found", kCpuOnly, kRebuild, kCertain, "mmcv"},
     {"wasn't build with CUDA support", "", kCpuOnly, "Install the wheel for this PyTorch: {rebuild}.", kLikely,

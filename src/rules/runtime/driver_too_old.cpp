@@ -26,7 +26,7 @@ const Registered kRule({
     .id = "runtime/driver-too-old",
     .cause = "The driver is of an older major version than the toolkit, or no driver is visible at all (error 35).",
     .repair = "Upgrade the driver, or build with an older toolkit. In a container, expose the GPU, as `docker run "
-              "--gpus all` does.",
+              "--gpus all` does. With no NVIDIA GPU, use the program's CPU version.",
     .avoid = "Changing architectures; reading nvidia-smi's \"CUDA Version\" as the toolkit's.",
     .explain = explain,
 });

@@ -20,5 +20,7 @@ struct KnownError {
 
 // Each message goes to the first row that fits. Warnings, CMake's status lines and its trial programs fit none.
 void report_known_errors(Case& c, std::span<const KnownError> rows);
+// The same for one message, which the case must still offer.
+void report_known_error(Case& c, const Message& message, std::span<const KnownError> rows);
 
 }  // namespace gpumake

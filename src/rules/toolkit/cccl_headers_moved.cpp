@@ -31,7 +31,9 @@ void explain(Case& c) {
                        .with_follow_ons();
   if (!has_moved) report.advise("Add -I with the toolkit's include folder.").finding.id = "toolkit/headers-not-found";
   if (!c.cuda())
-    report.unsure(kLikely, "`nvcc --version`. Before CUDA 13 it is in the toolkit's include folder itself.");
+    report.unsure(kLikely,
+                  "`nvcc --version`. Before CUDA 13 it is in the toolkit's include folder itself. Before CUDA 11, "
+                  "projects bring CUB as a submodule.");
   fix_with_toolkit_headers(c, report, "add the folder of Thrust, CUB and libcu++", c.compiles_of(messages),
                            toolkit_folder_with(c, header, has_moved ? "include/cccl" : "include"));
   if (has_moved && report.finding.fix)

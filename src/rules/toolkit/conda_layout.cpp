@@ -22,8 +22,12 @@ void explain(Case& c) {
     Report& report =
         c.report(unfound, "FindCUDA found nvcc, but no headers or libraries where it expects them").with_follow_ons();
     if (!is_in_conda(c))
-      report.unsure(
-          kLikely, "see whether the toolkit has them under targets/, as conda's does, or lacks its development files.");
+      report
+          .advise(
+              "Pass the toolkit's folder in -DCUDA_TOOLKIT_ROOT_DIR, and the whole path of its libcudart.so in "
+              "-DCUDA_CUDART_LIBRARY, in a new build folder. If it has none, install its development files.")
+          .unsure(kLikely,
+                  "see whether the toolkit has them under targets/, as conda's does, or lacks its development files.");
     // The two pass flags to nvcc and to the host compiler differently.
     for (const CMakeProject* cmake : c.project().systems<CMakeProject>())
       report.fix("move from FindCUDA to the CUDA language", cmake->migrate_from_findcuda()).unsafe();

@@ -19,6 +19,12 @@ void explain(Case& c) {
   Report& report =
       c.report(messages, fmt::format("lib{} comes with the driver, and the linker does not find one", library))
           .with_follow_ons();
+  // A shared library asks for the driver's own file name, which the stub does not have.
+  if (messages.front()->says("needed by"))
+    report.claim(c.about(Kind::kUndefinedSymbol, "^cu[A-Z]"))
+        .advise(
+            "Build where the driver is installed. Or add -L with the toolkit's lib64/stubs folder and -lcuda, for the "
+            "link only; in CMake, link CUDA::cuda_driver.");
   Strings libraries = subjects_of(messages);
   add_once(libraries, library);
   for (const std::string& each : libraries)
@@ -35,7 +41,7 @@ const Registered kRule({
     .repair = "Add -L with the toolkit's lib64/stubs folder, for the link only. In CMake, link CUDA::cuda_driver.",
     .avoid = "The stubs on the run-time path; linking cudart instead; installing a driver in the image.",
     .explain = explain,
-    .supersedes = {"link/library-order"},
+    .supersedes = {"link/library-order", "link/missing-library"},
     .leads_to = "undefined reference to .(?:cu|nvml)[A-Z]",
 });
 

@@ -31,6 +31,9 @@ void explain(Case& c) {
   const std::string& header = off_path.front()->subject;
   Report& report =
       c.report(off_path, fmt::format("the host compiler is not told where {} is", header)).with_follow_ons();
+  // A paste may be from a machine that has no toolkit.
+  if (!is_at_hand(c, *off_path.front()) && !log_mentions(c, "nvcc|NVCC|Found CUDA|CUDA compiler"))
+    report.unsure(kLikely, "`nvcc --version`. With no toolkit, install one, or turn the project's CUDA option off.");
   fix_with_toolkit_headers(c, report, "add the toolkit's include folder", c.compiles_of(off_path),
                            toolkit_folder_with(c, header, "include"));
 }
