@@ -84,7 +84,7 @@ constexpr KnownMessage kMessages[] = {
 
 // Alone this is no failure: pip says it of any release that it passes over.
 constexpr KnownMessage kIgnoredReleases[] = {
-    {"ERROR: Ignored the following versions that require", R"(.*Requires-Python ([\w.,<>=!~*]+))",
+    {"ERROR: Ignored the following versions that require", R"(.*Requires-Python ((?:, ?|[\w.<>=!~*])+))",
      "the releases that pip ignored need Python {1}, and this is another", kOtherPython, kPossible},
 };
 
@@ -225,7 +225,7 @@ void explain_pip(Case& c) {
   if (has_none && known == nullptr && !is_named_for_cuda(name))
     report.finding.message += ": the index does not have that name, or has it only for others";
   const std::string needed_python =
-      last_captured(c, "require a different python", R"(.*Requires-Python ([\w.,<>=!~*]+))");
+      last_captured(c, "require a different python", R"(.*Requires-Python ((?:, ?|[\w.<>=!~*])+))");
   if (!build.empty() && !is_one_of(name, {"torch", "torchvision", "torchaudio"})) {
     report
         .advise(
