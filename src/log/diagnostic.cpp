@@ -130,7 +130,8 @@ void read_compiler_message(Message& message, std::string_view rest) {
   if (message.says_any({"No such file", "file not found", "C1083", "open source file", "open include file"}) ||
       (message.is_error() && !message.location.file.empty())) {
     static const Pattern kHeader(
-        R"re(C1083 ?:[^'"]*?[^\w]([\w./\\+-]+\.(?:h|hpp|cuh))\b|(?:source|include) file:? ?['"]([^'"]+)['"]|'([^']+)' file not found|)re"
+        R"re(C1083 ?:[^'"]*?[^\w]([\w./\\+-]+\.(?:h|hpp|cuh))\b|(?:source|include) file:? ?['"]([^'"]+)['"]|)re"
+        R"re((?:^ *|error: )'([^']+)' file not found|)re"
         R"re(fatal error: ['"]?([\w./+-]+)['"]?: |[ '"]([\w./+-]+\.(?:h|hpp|cuh))['"]? ?: No such|^(?:[^:]*: +)?([\w./+-]+\.(?:h|hpp|cuh)): [^:]+$)re");
     if (classify(message, MessageKind::kMissingHeader, kHeader, rest)) {
       std::ranges::replace(message.subject, '\\', '/');

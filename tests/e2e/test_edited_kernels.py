@@ -47,7 +47,9 @@ int main() {
 
 
 def was_alone(built):
-    return len(built.ran("cicc")) == 1 and ALONE in built.err
+    # With a core to spare, one more starts on a guess and is stopped.
+    runs = [step for step in built.ran("cicc") if "on its last headers" not in step]
+    return len(runs) == 1 and ALONE in built.err
 
 
 @needs_cuda

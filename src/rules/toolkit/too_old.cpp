@@ -26,6 +26,13 @@ void report_later_names(Case& c) {
   }
 }
 
+// A check that knows only some releases refuses a newer one in the same words.
+bool has_found_enough(const Message& error, const std::string& demanded) {
+  const std::optional<Version> found =
+      Version::parse(captured(error.text, R"((?i)\b(?:got|found|detected|you have)\b[^\d.]{0,30}(\d+\.\d+))"));
+  return found && *found >= *Version::parse(demanded);
+}
+
 // The project's own check, in a setup.py, a CMake list or an #error.
 void report_demands(Case& c) {
   for (const Message* error : errors_with(c, {"CUDA", "cuda", "nvcc"})) {
@@ -33,7 +40,7 @@ void report_demands(Case& c) {
         error->text, R"((?i)(?:support\w*(?: on| for)?|requires?|needs?) (?:CUDA|nvcc)(?: toolkit)?(?: version)? )"
                      R"((?:(\d+(?:\.\d)?)(?:\+| (?:and|or) (?:above|later|higher|newer|greater))|>= ?(\d+(?:\.\d)?))|)"
                      R"(CUDA(?: toolkit)?(?: version)? (\d+\.\d) or (?:above|later|higher|newer|greater) is required)");
-    if (version.empty()) continue;
+    if (version.empty() || has_found_enough(*error, version)) continue;
     c.report({error}, fmt::format("the project needs CUDA {} or later, and the nvcc that it finds is older", version))
         .advise(advice_for(version))
         .with_follow_ons();
