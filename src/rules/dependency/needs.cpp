@@ -10,7 +10,7 @@ using NeedSort = Need::Sort;
 // `CUDA_nppi_LIBRARY` is about nppi, and `OpenCV_DIR` about OpenCV.
 std::string subject_of_variable(const std::string& variable) {
   // `TENSORRT_LIBRARY_MYELIN` is about one library of a package, which a release may have dropped.
-  const std::string part = lower_case(captured(variable, R"((?i)_LIBRARY_(\w+)$)"));
+  std::string part = lower_case(captured(variable, R"((?i)_LIBRARY_(\w+)$)"));
   if (change_of(part) != nullptr) return part;
   const std::string name =
       captured(variable, R"((?i)^(?:CUDA_)?(\w+?)_(?:LIBRARY|LIBRARIES|LIBS?|INCLUDE|INC|ROOT|DIR|PATH|EXECUTABLE))");

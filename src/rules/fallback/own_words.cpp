@@ -39,7 +39,7 @@ void try_failure_lines(Case& c, const std::function<void(const Message&)>& repor
 
 // The few words around the verb that say what is not found; empty if the line says no such thing.
 std::string unfound_thing(const Message& line) {
-  const std::string after = captured(
+  std::string after = captured(
       line.text,
       R"((?i)(?:(?:cannot|can ?not|can't|could ?n[o']t|unable to|failed to|did ?n[o']t) (?:find|locate|detect)|)"
       R"(failed checking for|please install|missing:?) +((?:\S+ *){1,4}))");

@@ -101,8 +101,8 @@ void report_removed_mpi_names(Case& c) {
       {"MPI_Errhandler_get", "MPI_Comm_get_errhandler"},
       {"MPI_Errhandler_set", "MPI_Comm_set_errhandler"}};
   for (const auto& [name, successor] : kSuccessors) {
-    const Messages errors =
-        c.where([&](const Message& each) { return each.is_error() && each.says(name + " was removed"); });
+    const std::string complaint = name + " was removed";
+    const Messages errors = c.where([&](const Message& each) { return each.is_error() && each.says(complaint); });
     Edits edits;
     for (const NameUseIn& use : errors.empty() ? NameUses() : unguarded_uses(c.compiled_files(), {name}))
       edits.push_back(c.files().replace(use.token().text, successor));
