@@ -7,8 +7,10 @@
 #include "base/system.h"
 #include "diagnosis/case.h"
 #include "log/log.h"
+#include "rules/msvc/habits.h"
 #include "rules/source/helper_texts.h"
 #include "rules/support/device_fields.h"
+#include "rules/support/library_headers.h"
 #include "rules/support/standard_headers.h"
 #include "targets/failures.h"
 
@@ -112,20 +114,59 @@ bool can_enlarge_properties(const Unit& unit, const Strings& complaining_files) 
          std::ranges::none_of(unit.own_facts().declarations, is_global);
 }
 
-// In angle brackets; empty where the name could be the project's own, or where its place among the includes matters.
+bool is_declared_in(const Unit& unit, std::string_view name) {
+  bool is_own = false;
+  unit.for_each_declaration(
+      [&](const Declaration& declared, const Unit::Reached&) { is_own |= declared.name == name; });
+  return is_own;
+}
+
+// In angle brackets. Empty where the unit has it, and so must include it too late or under a condition.
+std::string unless_included(const std::string& header, const Unit& unit) {
+  return unit.find_include([&](std::string_view each) { return each == header; }) ? "" : "<" + header + ">";
+}
+
+// Empty where the name could be the project's own, or where its place among the includes matters.
 std::string standard_header_missed_by(const Message& message, const Unit& unit) {
   const std::string name = undeclared_name_in(message);
   const StandardHeader* header = standard_header_declaring(name);
   if (header == nullptr || header->name == "assert.h" || is_system_path(message.location.file)) return "";
-  if (!misses_name_in_std(message)) {
-    bool is_own = false;
-    unit.for_each_declaration(
-        [&](const Declaration& declared, const Unit::Reached&) { is_own |= declared.name == name; });
-    if (is_own || !header->is_of_c() || is_plain_word(name) || header->name.starts_with("cu")) return "";
+  if (!misses_name_in_std(message) &&
+      (is_declared_in(unit, name) || !header->is_of_c() || is_plain_word(name) || header->name.starts_with("cu")))
+    return "";
+  return unless_included(header->spelt_for(message), unit);
+}
+
+// It comes before the file's first line, so not where the file may set the library up with a macro.
+std::string library_header_missed_by(const Message& message, const Unit& unit) {
+  if (is_system_path(message.location.file)) return "";
+  const auto sets_up = [&](std::string_view macro) { return unit.find_use(macro).has_value(); };
+  if (message.kind == Message::Kind::kNoMember && message.scope == "thrust") {
+    const std::string header = thrust_header_for(message.subject);
+    if (header.empty() || sets_up("THRUST_DEVICE_SYSTEM") || sets_up("THRUST_HOST_SYSTEM")) return "";
+    return unless_included(header, unit);
   }
-  const std::string spelt = header->spelt_for(message);
-  const bool is_included = unit.find_include([&](std::string_view each) { return each == spelt; }).has_value();
-  return is_included ? "" : "<" + spelt + ">";
+  const std::string_view header = old_opencv_header_for(message);
+  if (header.empty() || is_declared_in(unit, message.subject) ||
+      !unit.find_include([](std::string_view each) { return each.starts_with("opencv2/"); }))
+    return "";
+  return unless_included(fmt::format("opencv2/{}", header), unit);
+}
+
+// A keyword that the compiler does not know draws any sort of error, so the line that it quotes is searched.
+Strings microsoft_names_in(const Message& message, const Unit& unit) {
+  Strings names;
+  for (const auto& [name, habit] : rules::msvc::microsoft_habits()) {
+    if (habit.way == rules::msvc::Habit::Way::kAdvise || !unit.find_use(name) || is_declared_in(unit, name)) continue;
+    if (matches(message.text + message.detail, fmt::format(R"(\b({})\b)", name))) names.emplace_back(name);
+  }
+  return names;
+}
+
+std::string macro_for(const std::string& name, const rules::msvc::Habit& habit) {
+  const std::string include = habit.header.empty() ? "" : fmt::format("#include <{}>\n", habit.header);
+  const std::string_view gap = habit.way == rules::msvc::Habit::Way::kRename ? " " : "";
+  return fmt::format("{}#define {}{}{}\n", include, name, gap, habit.text);
 }
 
 // Windows and macOS find <Math.h> too, and Windows <sys\types.h>.
@@ -187,7 +228,10 @@ std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& 
     if (message.says("cudaMemLocation") && message.says("int")) names.emplace(kByDeviceNumber);
     if (misses_device_field(message) && removed_device_fields().contains(message.subject))
       missing_fields_in.push_back(name_of(message.location.file));
-    if (std::string header = standard_header_missed_by(message, unit); !header.empty()) names.insert(std::move(header));
+    for (const auto missed_by : {standard_header_missed_by, library_header_missed_by}) {
+      if (std::string header = missed_by(message, unit); !header.empty()) names.insert(std::move(header));
+    }
+    for (std::string& name : microsoft_names_in(message, unit)) names.insert(std::move(name));
   }
   if (!missing_fields_in.empty() && can_enlarge_properties(unit, missing_fields_in)) names.emplace(kOldDeviceFields);
   return names;
@@ -203,6 +247,8 @@ StandInFlags supply_headers(const Context& context, const Unit& unit, const std:
       first_lines += kCallsByDeviceNumber;
     } else if (name == kOldDeviceFields) {
       first_lines += properties_with_old_fields();
+    } else if (rules::msvc::microsoft_habits().contains(name)) {
+      first_lines += macro_for(name, rules::msvc::microsoft_habits().at(name));
     } else if (is_forgotten_include(name)) {
       first_lines += fmt::format("#include {}\n", name);
     } else {

@@ -1,7 +1,7 @@
 """`build` gives old code the headers and names that the toolchain has dropped, and edits nothing."""
 
 import pytest
-from machine import needs_opencl
+from machine import needs_cuda, needs_opencl
 from test_fix import needs_cuda_13
 
 OLD_BINDINGS = """#define __CL_ENABLE_EXCEPTIONS
@@ -84,6 +84,33 @@ def test_forgotten_standard_includes_are_added_and_named(project):
 )
 def test_a_name_that_may_be_the_projects_own_gets_no_include(project, source):
     assert "was not declared" in project.write({"main.cpp": source}).build(status=1).err
+
+
+@needs_cuda
+def test_a_thrust_header_that_another_used_to_bring_in_is_added(project):
+    source = "#include <thrust/pair.h>\nint main() { return thrust::complex<float>(4, 3).real(); }\n"
+    assert (
+        "main.cu lacks `#include <thrust/complex.h>`" in project.write({"main.cu": source}).gpumake("run", status=4).err
+    )
+
+
+def test_the_old_names_of_opencv_are_found_only_beside_opencv(project):
+    project.write({"../sdk/opencv2/core.hpp": "", "../sdk/opencv2/imgproc/imgproc_c.h": "enum { CV_BGR2GRAY = 6 };"})
+    source = "int main() { return CV_BGR2GRAY; }\n"
+    assert "was not declared" in project.write({"main.cpp": source}).build(f"-I{project.scratch}/sdk", status=1).err
+    project.write({"main.cpp": "#include <opencv2/core.hpp>\n" + source})
+    project.gpumake("run", f"-I{project.scratch}/sdk", status=6)
+
+
+@pytest.mark.parametrize("file", ["main.cpp", pytest.param("main.cu", marks=needs_cuda)])
+def test_microsofts_keywords_get_macros(project, file):
+    source = """#include <cstdio>
+    __forceinline static int size() { return sizeof(unsigned __int64); }
+    int main() { FILE* file; return fopen_s(&file, "absent", "r") ? size() : 0; }
+    """
+    assert (
+        "stand-ins for __forceinline, __int64 and fopen_s" in project.write({file: source}).gpumake("run", status=8).err
+    )
 
 
 ASKS_CLOCK = """#include <cuda_runtime.h>

@@ -1,53 +1,10 @@
+#include "rules/msvc/habits.h"
 #include "rules/msvc/shared.h"
 #include "rules/msvc/windows_stand_ins.h"
 
 namespace gpumake::rules::msvc::nonstandard_name {
 
-struct Habit {
-  enum class Way : uint8_t { kRename, kDefine, kAdvise };
-
-  Way way;
-  std::string_view text;
-  std::string_view header = {};
-};
-
 using enum Habit::Way;
-
-// From "__int8, __int16, __int32, __int64" and the C runtime's reference. A definition is for other systems only, so
-// Windows compiles what it did: there plain fopen is an error under /sdl.
-const std::map<std::string_view, Habit> kHabits = {
-    {"__int64", {kRename, "long long"}},
-    {"_int64", {kRename, "long long"}},
-    {"__int32", {kRename, "int"}},
-    {"__int16", {kRename, "short"}},
-    {"__int8", {kRename, "char"}},
-    {"fopen_s", {kDefine, "(file, name, mode) ((*(file) = fopen(name, mode)) ? 0 : errno)", "errno.h"}},
-    {"errno_t", {kDefine, " int"}},
-    {"printf_s", {kDefine, " printf"}},
-    {"fprintf_s", {kDefine, " fprintf"}},
-    {"_stricmp", {kDefine, " strcasecmp", "strings.h"}},
-    {"_strnicmp", {kDefine, " strncasecmp", "strings.h"}},
-    {"_strdup", {kDefine, " strdup", "string.h"}},
-    {"_fseeki64", {kDefine, " fseeko"}},
-    {"_ftelli64", {kDefine, " ftello"}},
-    {"_countof", {kDefine, "(array) (sizeof(array) / sizeof((array)[0]))"}},
-    {"_tmain", {kDefine, " main"}},
-    {"_TCHAR", {kDefine, " char"}},
-    {"__forceinline", {kDefine, " inline __attribute__((always_inline))"}},
-    {"__cdecl", {kDefine, ""}},
-    {"__stdcall", {kDefine, ""}},
-    {"__declspec", {kAdvise, "a macro that is empty or an __attribute__ on other systems"}},
-    {"sprintf_s", {kAdvise, "snprintf, which cuts long text short where this ends the program"}},
-    {"_snprintf", {kAdvise, "snprintf, which always ends the text and returns another count"}},
-    {"strcpy_s", {kAdvise, "snprintf or std::string"}},
-    {"strcat_s", {kAdvise, "strncat or std::string"}},
-    {"memcpy_s", {kAdvise, "memcpy, after a check of the size"}},
-    {"scanf_s", {kAdvise, "scanf, without the size after each string"}},
-    {"sscanf_s", {kAdvise, "sscanf, without the size after each string"}},
-    {"fscanf_s", {kAdvise, "fscanf, without the size after each string"}},
-    {"localtime_s", {kAdvise, "localtime_r, whose arguments are the other way round"}},
-    {"_aligned_malloc", {kAdvise, "aligned_alloc, whose arguments are the other way round"}},
-};
 
 std::vector<size_t> uses_in(const CodeFile& file, std::string_view name) {
   std::vector<size_t> uses = contains(file.text, name) ? file.uses(name) : std::vector<size_t>();
@@ -58,7 +15,7 @@ std::vector<size_t> uses_in(const CodeFile& file, std::string_view name) {
 
 // After the includes that open the file: cl ignores whatever comes before a precompiled header's.
 Edit definition_in(Case& c, const CodeFile& file, size_t first_use, std::string_view name) {
-  const Habit& habit = kHabits.at(name);
+  const Habit& habit = microsoft_habits().at(name);
   const std::string lines =
       fmt::format("#ifndef _WIN32\n{}#define {}{}\n#endif\n",
                   habit.header.empty() ? "" : fmt::format("#include <{}>\n", habit.header), name, habit.text);
@@ -74,7 +31,7 @@ Edit definition_in(Case& c, const CodeFile& file, size_t first_use, std::string_
 }
 
 void mend(Case& c, Report& report, const CodeFile& file, std::string_view name) {
-  const Habit& habit = kHabits.at(name);
+  const Habit& habit = microsoft_habits().at(name);
   const std::vector<size_t> uses = uses_in(file, name);
   if (habit.way == kAdvise) report.advise(fmt::format("Use {}.", habit.text));
   if (habit.way == kAdvise || uses.empty()) return;
@@ -156,8 +113,8 @@ void explain(Case& c) {
     // A type that the compiler does not know draws a syntax error, which may not name it.
     for (const Strings& word :
          Pattern(R"(\b(\w*_\w+)\b)").find_all(error->text + " " + error->detail.substr(0, error->detail.find('\n')))) {
-      const auto habit = kHabits.find(word[0]);
-      if (habit != kHabits.end()) add_once(found[{habit->first, error->location.file}], error);
+      const auto habit = microsoft_habits().find(word[0]);
+      if (habit != microsoft_habits().end()) add_once(found[{habit->first, error->location.file}], error);
     }
   }
   for (const auto& [what, errors] : found) {
@@ -169,7 +126,7 @@ void explain(Case& c) {
 
 void inspect(Case& c) {
   const std::vector<const CodeFile*> files = own_sources(c);
-  for (const auto& [name, habit] : kHabits) {
+  for (const auto& [name, habit] : microsoft_habits()) {
     Report* report = nullptr;
     for (const CodeFile* file : files) {
       const std::vector<size_t> uses = uses_in(*file, name);

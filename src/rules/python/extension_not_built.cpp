@@ -170,7 +170,7 @@ const Registered kRule({
     .repair = "Run `pip install --no-build-isolation -e .` in the checkout, with CUDA_HOME set.",
     .avoid = "Installing only requirements.txt; setting PYTHONPATH.",
     .explain = explain,
-    .supersedes = {"deps/missing-package", "deps/version-mismatch", "project/own-check"},
+    .supersedes = {"deps/missing-package", "deps/version-mismatch", "project/own-check", "runtime/call-failed"},
     .is_last_resort = true,
 });
 

@@ -1,34 +1,16 @@
 #include "diagnosis/rule.h"
 
+#include "rules/support/library_headers.h"
 #include "rules/support/name_uses.h"
 
 namespace gpumake::rules::source_old_opencv {
 
-// Where OpenCV 4.6 keeps the names of version 2, with their old values. The first match wins.
-const std::vector<std::pair<std::string_view, std::string_view>> kKeptIn = {
-    {"^(CV_LOAD_IMAGE_|CV_IMWRITE_)", "imgcodecs/legacy/constants_c.h"},
-    {"^(CV_CAP_|CV_FOURCC)", "videoio/legacy/constants_c.h"},
-    {"^(CV_WINDOW_|CV_WND_|CV_EVENT_|cv(?:WaitKey|NamedWindow|ShowImage|Destroy(?:All)?Windows?)$)",
-     "highgui/highgui_c.h"},
-    {R"(^(CV_[A-Za-z]+\d*2[A-Z]|CV_(?:INTER|THRESH|ADAPTIVE_THRESH|RETR|CHAIN|TM|FONT|HOUGH|DIST|COMP|MOP|SHAPE)_|)"
-     R"(CV_(?:AA|FILLED)$))",
-     "imgproc/imgproc_c.h"},
-    {"^(CV_(?:MINMAX|L1|L2|PCA_\\w+|TERMCRIT_\\w+|REDUCE_\\w+)|IplImage|Cv(?:Mat|Point|Size|Scalar)|"
-     "cv(?:Point|Size|Scalar))$",
-     "core/core_c.h"},
-};
-
-std::string_view header_with(const Message& error) {
-  if (!error.is_error() || error.kind != Kind::kUndeclared) return "";
-  const auto row = std::ranges::find_if(kKeptIn, [&](const auto& each) { return matches(error.subject, each.first); });
-  return row == kKeptIn.end() ? "" : row->second;
-}
-
 void report_names(Case& c) {
   std::map<std::string_view, Messages> by_header;
-  for (const Message* error : c.where([](const Message& each) { return !header_with(each).empty(); })) {
+  for (const Message* error : c.where([](const Message& each) { return !old_opencv_header_for(each).empty(); })) {
     const auto uses_opencv = [](const CodeFile* file) { return contains(file->text, "opencv2/"); };
-    if (std::ranges::any_of(units_behind(c, {error}), uses_opencv)) by_header[header_with(*error)].push_back(error);
+    if (std::ranges::any_of(units_behind(c, {error}), uses_opencv))
+      by_header[old_opencv_header_for(*error)].push_back(error);
   }
   for (const auto& [header, errors] : by_header) {
     const std::string lines = fmt::format("#if __has_include(<opencv2/{0}>)\n#include <opencv2/{0}>\n#endif\n", header);
