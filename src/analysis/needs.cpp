@@ -81,11 +81,14 @@ bool UnitNeeds::raise_to(const UnitNeeds& other) {
     mine = theirs;
     news = true;
   };
-  for (Reason UnitNeeds::*need : {&UnitNeeds::as_cuda, &UnitNeeds::rdc, &UnitNeeds::extended_lambda,
-                                  &UnitNeeds::relaxed_constexpr, &UnitNeeds::openmp}) {
+  for (Reason UnitNeeds::*need :
+       {&UnitNeeds::as_cuda, &UnitNeeds::rdc, &UnitNeeds::extended_lambda, &UnitNeeds::relaxed_constexpr,
+        &UnitNeeds::openmp, &UnitNeeds::without_notebook_line}) {
     take(this->*need, other.*need, false);
   }
   take(standard, other.standard, standard && other.standard && other.standard->value > standard->value);
+  take(least_libstdcxx, other.least_libstdcxx,
+       least_libstdcxx && other.least_libstdcxx && other.least_libstdcxx->value > least_libstdcxx->value);
   take(least_arch, other.least_arch, least_arch && other.least_arch && other.least_arch->value > least_arch->value);
   for (const std::string& name : other.stand_ins) news |= stand_ins.insert(name).second;
   return news;

@@ -24,7 +24,9 @@ struct UnitNeeds {
   Reason extended_lambda;
   Reason relaxed_constexpr;
   Reason openmp;
+  Reason without_notebook_line;
   std::optional<Needed<int>> standard;
+  std::optional<Needed<int>> least_libstdcxx;  // By its gcc release.
   std::optional<Needed<Arch>> least_arch;
   std::set<std::string> stand_ins;  // By name; see targets/supplied_headers.h.
 

@@ -24,6 +24,10 @@ void add_demands(const Unit& unit, const UnitNeeds& needs, const Settings& setti
   demands.needs_nvcc |= cuda;
   demands.needs_toolkit |= cuda || unit.find_include(leads_to_toolkit, Use::kUnderAnyCompiler);
   demands.standard = std::max(demands.standard, settings.standard.value_or(needs.standard ? needs.standard->value : 0));
+  if (needs.least_libstdcxx && needs.least_libstdcxx->value > demands.least_libstdcxx) {
+    demands.least_libstdcxx = needs.least_libstdcxx->value;
+    demands.why_newer_libstdcxx = needs.least_libstdcxx->why;
+  }
   unit.find_include([&](std::string_view name) {
     if (is_toolkit_header(name)) add_once(demands.headers, std::string(name));
     return false;
@@ -56,19 +60,21 @@ void state_default_arch(const std::deque<TargetBuild>& builds, const Toolchain& 
 
 void state_stand_ins(const CompileJobs& jobs, Reporter& reporter) {
   Strings names;
-  Strings forgotten;
+  Strings own_notes;
   for (const CompileJob& job : jobs.all()) {
     if (!job.symbols) continue;
+    if (const Reason& why = job.spec.needs.without_notebook_line)
+      add_once(own_notes, *why + ", so it was built without that line");
     for (const std::string& name : job.spec.needs.stand_ins) {
       if (is_forgotten_include(name)) {
-        add_once(forgotten,
+        add_once(own_notes,
                  fmt::format("{} lacks `#include {}`, so it was built with that added", job.spec.unit->path, name));
       } else {
         add_once(names, name);
       }
     }
   }
-  for (const std::string& note : forgotten) reporter.note(note);
+  for (const std::string& note : own_notes) reporter.note(note);
   if (!names.empty())
     reporter.note(fmt::format("built with stand-ins for {}, which this toolchain lacks", in_words(names)));
 }

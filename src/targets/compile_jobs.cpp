@@ -4,6 +4,7 @@
 
 #include "analysis/torch_use.h"
 #include "base/system.h"
+#include "source/notebook_line.h"
 #include "targets/failures.h"
 #include "targets/windows_jobs.h"
 
@@ -35,6 +36,27 @@ Path stand_in_for(const Context& context, NvccJob& job, const Path& source) {
       stand_in, fmt::format(fmt::runtime(contains(source, "\"") ? "#include <{}>\n" : "#include \"{}\"\n"), source));
   append(job.hidden_flags, {contains(source, "\"") ? "-idirafter" : "-iquote", "."});
   return stand_in;
+}
+
+// A copy in which that command is blank. Messages and includes are still those of the user's file.
+Path copy_without_notebook_line(const Context& context, NvccJob& job, const Path& source) {
+  std::string text(without_byte_order_mark(read_file(source)));
+  const std::string_view line = notebook_line_in(text);
+  if (line.empty()) return source;
+  const auto start = text.begin() + (line.data() - text.data());
+  std::replace_if(
+      start, start + std::ssize(line), [](char each) { return each != '\n'; }, ' ');
+  Path copy = in_folder(job.work, "source.cu");
+  const std::string name = replace_all(replace_all(replace_all(source, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n");
+  context.engine.artifacts().provide_text(copy, fmt::format("#line 1 \"{}\"\n{}", name, text));
+  job.hidden_flags.insert(job.hidden_flags.begin(), {"-iquote", folder_of(source)});
+  return copy;
+}
+
+Path file_for_nvcc(const Context& context, NvccJob& job, const CompileSpec& spec) {
+  const Path& source = spec.unit->path;
+  if (spec.needs.without_notebook_line) return copy_without_notebook_line(context, job, source);
+  return survives_nvcc(source) ? source : stand_in_for(context, job, source);
 }
 
 }  // namespace
@@ -113,8 +135,7 @@ Node CompileJobs::add_cuda_compile(CompileJob& job) const {
     };
     append(std::ranges::all_of(*group, is_direct) ? command.argv : command.hidden_flags, *group);
   }
-  const Path& source = spec.unit->path;
-  command.inputs = {survives_nvcc(source) ? source : stand_in_for(context_, command, source)};
+  command.inputs = {file_for_nvcc(context_, command, spec)};
   append(command.argv, {"-c", as_argument(command.inputs.front()), "-o", command.output});
   if (!command.hidden_flags.empty()) {
     const Path file = command.inputs.emplace_back(in_folder(command.work, "flags.rsp"));

@@ -5,6 +5,9 @@
 #include "analysis/features.h"
 #include "base/demangle.h"
 #include "base/pattern.h"
+#include "base/system.h"
+#include "log/log.h"
+#include "source/notebook_line.h"
 #include "targets/supplied_headers.h"
 
 namespace gpumake {
@@ -54,6 +57,26 @@ std::optional<Needed<int>> standard_shown_by(const std::string& output, const Co
   return find_cxx20(*spec.unit, spec.unit->files.size());
 }
 
+// Of C++20's library, this alone came after the gcc of Debian 12 and Ubuntu 22.04. From libstdc++'s "C++ status".
+void add_needs_of_format(const std::string& output, const CompileSpec& spec, UnitNeeds& needs) {
+  constexpr int kFirstGcc = 13;
+  if (spec.standard == 0 || !has_error(output) || !contains(output, "format")) return;
+  for (const Message& message : parse_log(output).messages) {
+    const bool misses_header = message.kind == Message::Kind::kMissingHeader && message.subject == "format";
+    const bool misses_name = message.kind == Message::Kind::kNoMember && message.scope == "std" &&
+                             is_one_of(message.subject, {"format", "format_to", "vformat", "formatter"});
+    if (!misses_header && !misses_name) continue;
+    const std::string why = fmt::format("{} uses <format>", message.location.text());
+    needs.raise_to({.standard = {{20, why}}, .least_libstdcxx = {{kFirstGcc, why}}});
+  }
+}
+
+Reason notebook_line_shown_by(const std::string& output, const Unit& unit) {
+  if (kOnWindows || !has_error(output) || notebook_line_in(try_read_file(unit.path).value_or("")).empty())
+    return std::nullopt;
+  return fmt::format("{} starts with a notebook's `%%` command", unit.path);
+}
+
 }  // namespace
 
 UnitNeeds needs_shown_by(const std::string& output, const CompileSpec& spec) {
@@ -70,12 +93,14 @@ UnitNeeds needs_shown_by(const std::string& output, const CompileSpec& spec) {
     needs.rdc = complaint(output, kRdc);
     needs.extended_lambda = complaint(output, kLambda);
     needs.relaxed_constexpr = complaint(output, kConstexpr);
+    needs.without_notebook_line = notebook_line_shown_by(output, *spec.unit);
   } else if (spec.unit->language != Language::kC) {
     needs.as_cuda = complaint(output, kCudaWord);
   }
   needs.stand_ins = stand_ins_shown_by(output, *spec.unit);
   needs.standard = standard_shown_by(output, spec);
   needs.least_arch = arch_shown_by(output, spec);
+  add_needs_of_format(output, spec, needs);
   return needs;
 }
 

@@ -120,6 +120,16 @@ Findings explain_compile_failure(const Context& context, const CompileSpec& spec
                                    "`#if __CUDA_ARCH__ < {}0`.",
                                    least.text(), least.number)}};
   }
+  const int libstdcxx = context.compiler().libstdcxx;
+  if (needs.least_libstdcxx && libstdcxx != 0 && libstdcxx < needs.least_libstdcxx->value) {
+    return {{.id = "host/compiler-too-old",
+             .message = fmt::format("{}, which came with gcc {}, and the build has the library of gcc {}",
+                                    needs.least_libstdcxx->why, needs.least_libstdcxx->value, libstdcxx),
+             .location = {spec.unit->path},
+             .advice = fmt::format("Run `gpumake toolchain install gcc@{}`. It is then used, if the toolkit takes it "
+                                   "and no other compiler is pinned.",
+                                   needs.least_libstdcxx->value)}};
+  }
   if (needs.rdc && !spec.rdc) {
     return {{.id = "link/needs-rdc",
              .message = "this file needs separable compilation, and gpumake.toml turns it off",

@@ -13,6 +13,7 @@
 #include "rules/support/library_headers.h"
 #include "rules/support/standard_headers.h"
 #include "targets/failures.h"
+#include "targets/supplied_windows.h"
 
 namespace gpumake {
 namespace {
@@ -199,7 +200,7 @@ std::string text_in_place_of(const std::string& header, const Unit& unit) {
   if (const auto moved = kMovedHeaders.find(header); moved != kMovedHeaders.end())
     return fmt::format("#include <{}>\n", moved->second);
   if (is_one_of(header, {"CL/cl.hpp", "OpenCL/cl.hpp", "cl.hpp"})) return std::string(kOldOpenClBindings);
-  return matches(header, kSamplesHeader) ? samples_header_for(header, unit) : "";
+  return matches(header, kSamplesHeader) ? samples_header_for(header, unit) : text_in_place_of_windows(header, unit);
 }
 
 // Its folder is named for its text, so that units that need the same share it, and others do not overwrite it.

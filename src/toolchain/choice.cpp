@@ -19,6 +19,7 @@ class Chooser {
       : inventory_(inventory), pins_(pins), demands_(demands), compilers_(allowed_compilers()) {}
 
   Toolchain run() {
+    prefer_newer_libstdcxx();
     if (!demands_.needs_toolkit) return finish({.compiler = host_only_compiler()});
     driver_ = &inventory_.driver(demands_.uses_gpus_present);
     std::optional<Toolchain> second_best;
@@ -59,6 +60,18 @@ class Chooser {
       throw Error(fmt::format("{} is not installed", pin),
                   pin.starts_with(kGcc) ? run_this(pin) : "Install it, or leave the choice to gpumake.");
     return paths;
+  }
+
+  bool has_libstdcxx(const HostCompiler& compiler) const { return compiler.libstdcxx >= demands_.least_libstdcxx; }
+
+  void prefer_newer_libstdcxx() {
+    if (demands_.least_libstdcxx == 0 || compilers_.empty()) return;
+    const Path usual = compilers_.front();
+    std::ranges::stable_partition(compilers_, [&](const Path& path) {
+      const auto& compiler = inventory_.compiler(path);
+      return compiler && has_libstdcxx(*compiler);
+    });
+    prefers_newer_compiler_ = compilers_.front() != usual;
   }
 
   // nvcc takes gcc where g++ is meant, and so users write it.
@@ -155,6 +168,9 @@ class Chooser {
     if (first_misfit_) {
       chosen.surprise = fmt::format("using {}, because {}", is_on_path ? compiler : toolkit + " with " + compiler,
                                     first_misfit_->problem);
+    } else if (prefers_newer_compiler_ && has_libstdcxx(*chosen.compiler)) {
+      chosen.surprise = fmt::format("using {}, because {}, which came with gcc {}", compiler,
+                                    demands_.why_newer_libstdcxx, demands_.least_libstdcxx);
     } else if (!is_on_path && pins_.cuda.empty()) {
       chosen.surprise =
           fmt::format("using {}, {}", toolkit, on_path ? "as CUDACXX says" : "since there is no nvcc on PATH");
@@ -210,6 +226,7 @@ class Chooser {
   const ToolchainPins& pins_;
   const CodeDemands& demands_;
   Paths compilers_;
+  bool prefers_newer_compiler_ = false;
   const Driver* driver_ = nullptr;
   const Toolkit* first_toolkit_ = nullptr;
   std::optional<Misfit> first_misfit_;

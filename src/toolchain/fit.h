@@ -22,6 +22,9 @@ struct CodeDemands {
   Strings headers;
   int newest_major = INT32_MAX;
   std::string why_older;
+  // A wish too, for the host compiler.
+  int least_libstdcxx = 0;
+  std::string why_newer_libstdcxx;
 };
 
 // Settled by the toolkit's host_config.h, and by a trial compile where the pair is known to be at risk.

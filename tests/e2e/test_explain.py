@@ -77,6 +77,13 @@ def test_an_ordinary_mistake_is_shown_and_not_named(project):
     assert (ids(found), found["unexplained"]["first"], found["status"]) == ([], 'a.cu(3): error: expected a ";"', 0)
 
 
+def test_a_test_that_sh_could_not_read_is_not_blamed_for_a_later_error(project):
+    found = explain(project, 'build.sh: 3: [[: not found\na.cu(3): error: expected a ";"\n')
+    assert [each["severity"] for each in found["findings"]] == ["warning"]
+    assert found["unexplained"]["first"] == 'a.cu(3): error: expected a ";"'
+    assert explain(project, "build.sh: 3: [[: not found\n")["findings"][0]["severity"] == "error"
+
+
 def test_it_points_at_the_line_to_change(project):
     found = report(project, "explain", stage(project, "old-gencode-list"))
     assert found["findings"][0]["location"] == {"file": "config.mk", "line": 6}

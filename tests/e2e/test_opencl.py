@@ -83,6 +83,8 @@ def test_with_no_device_the_build_goes_on(project):
     assert "kernels were not checked" in project.write({"main.c": host(as_literals(BAD))}).build().err
 
 
-def test_the_old_header_name_is_explained(project):
+def test_apples_header_name_gets_a_stand_in_and_is_explained_in_other_builds(project):
     project.write({"main.cpp": "#include <OpenCL/opencl.h>\nint main() {}"})
-    assert "error[opencl/header-not-found]" in project.build(status=1).err
+    assert "stand-ins for OpenCL/opencl.h" in project.build().err
+    said = project.gpumake("exec", "--", "c++", "main.cpp", status=1)
+    assert "error[opencl/header-not-found]" in said.out + said.err

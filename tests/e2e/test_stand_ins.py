@@ -3,6 +3,7 @@
 import pytest
 from machine import needs_cuda, needs_opencl
 from test_fix import needs_cuda_13
+from test_fix_old_code import TIMERS
 
 OLD_BINDINGS = """#define __CL_ENABLE_EXCEPTIONS
 #include <CL/cl.hpp>
@@ -111,6 +112,45 @@ def test_microsofts_keywords_get_macros(project, file):
     assert (
         "stand-ins for __forceinline, __int64 and fopen_s" in project.write({file: source}).gpumake("run", status=8).err
     )
+
+
+@pytest.mark.parametrize("file", ["main.cpp", pytest.param("main.cu", marks=needs_cuda)])
+def test_the_largest_of_a_list_gets_its_header(project, file):
+    source = "#include <string>\nusing namespace std;\nint main() { return max({1, 7, 3}); }\n"
+    assert "lacks `#include <algorithm>`" in project.write({file: source}).gpumake("run", status=7).err
+
+
+@pytest.mark.parametrize("file", ["main.c", pytest.param("main.cu", marks=needs_cuda)])
+def test_the_timers_of_windows_measure_time(project, file):
+    assert "stand-ins for Windows.h" in project.write({file: TIMERS}).gpumake("run").err
+
+
+def test_the_stand_in_for_windows_follows_the_code(project):
+    project.write({"main.cpp": "#include <windows.h>\n#include <conio.h>\nint main() { return sizeof(DWORD); }\n"})
+    project.gpumake("run", status=4)
+    project.write({"main.cpp": "#include <windows.h>\nint main() { return sizeof(WORD) + TRUE; }\n"})
+    project.gpumake("run", status=3)
+    project.write({"main.cpp": "#include <windows.h>\nint main() { return CreateThread(0, 0, 0, 0, 0, 0) == 0; }\n"})
+    assert "msvc/windows-header" in project.build(status=1).err
+
+
+@needs_cuda
+@pytest.mark.parametrize("start", ["%%cuda\n", "\ufeff%%writefile a.cu\r\n", "%\n    % writefile a.cu\n"])
+def test_a_notebooks_cell_builds_as_it_was_saved(project, start):
+    cell = start + '#include "own.h"\n__global__ void k() {}\nint main() { return OWN + __LINE__; }\n'
+    line = cell.count("\n")
+    project.write({"my lab/é.cu": cell, "my lab/own.h": "#define OWN 10\n"})
+    assert "my lab/é.cu starts with a notebook's" in project.gpumake("run", status=10 + line).err
+    project.write({"my lab/own.h": "#define OWN 20\n"}).gpumake("run", status=20 + line)
+    project.write({"my lab/é.cu": cell.replace("OWN +", "")}).gpumake("run", status=line)
+    said = project.write({"my lab/é.cu": cell.replace("OWN", "absent")}).build(status=1).err
+    assert f"my lab/é.cu({line}): error" in said
+    assert "notebook-line" not in said
+
+
+def test_a_notebooks_command_in_host_code_is_named(project):
+    said = project.write({"main.cpp": "%%writefile main.cpp\n#include <string>\nint main() {}\n"}).build(status=1).err
+    assert "source/notebook-line" in said
 
 
 ASKS_CLOCK = """#include <cuda_runtime.h>

@@ -253,7 +253,7 @@ def test_files_for_windows_are_left_out(project):
             "win.c": "int won(void) { return 10; }",
             "timer_posix.c": "int ticks(void) { return 1; }",
             "timer_win32.c": "#include <Windows.h>\nint ticks(void) { return 2; }",
-            "win/main.c": "#include <windows.h>\nint main() {}",
+            "win/main.c": "#include <windows.h>\nHWND window;\nint main() {}",
         }
     )
     result = project.gpumake("run")

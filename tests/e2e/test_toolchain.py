@@ -2,7 +2,7 @@ import re
 import subprocess
 
 import pytest
-from machine import EXHAUSTIVE, conda_compiler, environment_named, needs_cuda, needs_micromamba, needs_no_gpu
+from machine import EXHAUSTIVE, conda_compiler, environment_named, needs_cuda, needs_micromamba, needs_no_gpu, output_of
 from snippets import CROSS_FILE, cuda_program, host_program
 from staging import isolate, nvcc_at, script, stage_driver
 
@@ -64,6 +64,18 @@ def test_a_compiler_that_is_too_new_is_passed_over(project):
     isolate(project, bin_of("cuda-12.4"), project.scratch / "new")
     err = project.write({"total.cu": THRUST}).gpumake("build").err
     assert re.search(r"note: using gcc 1[0-3].*, because CUDA 12.4 supports gcc up to 13, not 14", err)
+
+
+@pytest.mark.parametrize(("file", "header"), [("a.cpp", "format"), pytest.param("a.cu", "chrono", marks=needs_cuda)])
+def test_a_compiler_that_has_std_format_goes_first(project, file, header):
+    project.write({file: f'#include <{header}>\nint main() {{ return std::format("{{:5}}", 1).size(); }}\n'})
+    old = "/usr/bin/g++"
+    if int(output_of(old, "-dumpversion")) >= 13:
+        pytest.skip("the system's gcc has <format>")
+    assert "`gpumake toolchain install gcc@13`" in project.build("--host-compiler", old, status=1).err
+    script(project.scratch / "new/g++-14", f'exec {conda_compiler(14)} "$@"')
+    project.env["PATH"] += f":{project.scratch}/new"
+    assert "uses <format>, which came with gcc 13" in project.gpumake("run", status=5).err
 
 
 def test_a_pinned_compiler_that_does_not_fit_is_refused(project):

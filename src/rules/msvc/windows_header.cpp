@@ -4,22 +4,6 @@
 
 namespace gpumake::rules::msvc::windows_header {
 
-// Each header, and the names by which a program shows that it uses it.
-const std::map<std::string, std::string_view> kHeaders = {
-    {"windows.h",
-     R"(^(?:DWORD|WORD|BYTE|BOOL|UINT|U?LONG(?:LONG)?|H(?:ANDLE|WND|MODULE|RESULT|DC|INSTANCE)|LP[A-Z]+|LARGE_INTEGER|)"
-     R"(CRITICAL_SECTION|SYSTEM(?:TIME|_INFO)|FILETIME|BITMAP\w+|RGBQUAD|WINAPI|MAX_PATH|Sleep|Beep|ZeroMemory|)"
-     R"(QueryPerformance\w+|Get(?:Tick|Last|System|Local|Current|Std|Module|Async|Proc)\w+|timeGetTime|SetConsole\w+|)"
-     R"(Create(?:Thread|File|Directory|Event|Mutex|Process|Window)\w*|WaitFor\w+|MessageBox\w?|LoadLibrary\w?|OutputDebug\w+)$)"},
-    {"conio.h", R"(^_?(?:getche?|kbhit|cprintf|putch)$)"},
-    {"tchar.h", R"(^(?:_T|_TEXT|TCHAR|_tcs\w+|_[fs]?tprintf\w*|_tfopen\w*)$)"},
-    {"sdkddkver.h", "^_WIN32_WINNT$"},
-    {"io.h", R"(^_?(?:access|findfirst\w*|finddata\w*|setmode|isatty|filelength)$)"},
-    {"direct.h", R"(^_?(?:mkdir|getcwd|chdir|rmdir)$)"},
-    {"process.h", R"(^_(?:beginthread\w*|getpid|spawn\w+)$)"},
-    {"crtdbg.h", R"(^_(?:Crt\w+|ASSERTE?)$)"},
-};
-
 // In the file, in all that include it, and in what those include. The first use of each name.
 NameUses uses_of(Case& c, const CodeFile& file, std::string_view names) {
   const Pattern used(names);
@@ -41,7 +25,7 @@ void describe(Case& c, Report& report, const CodeFile& file, const std::string& 
   const std::string_view line = file.include_line(header);
   if (line.empty() || contains(line, "/*") != contains(line, "*/")) return;
   Strings names;
-  for (const NameUseIn& use : uses_of(c, file, kHeaders.at(lower_case(header)))) {
+  for (const NameUseIn& use : uses_of(c, file, windows_headers().at(lower_case(header)))) {
     names.emplace_back(use.token().text);
     if (windows_stand_ins().has(names.back())) continue;
     report.note(fmt::format("{} comes from it, and needs a portable replacement", names.back()), use.location());
@@ -61,7 +45,7 @@ std::string message_for(const std::string& header) { return fmt::format("only Wi
 
 void explain(Case& c) {
   for (const Message* error : c.about(Kind::kMissingHeader)) {
-    if (!kHeaders.contains(lower_case(error->subject)) || c.log.facts.is_windows) continue;
+    if (!windows_headers().contains(lower_case(error->subject)) || c.log.facts.is_windows) continue;
     const CodeFile* file = c.file_of(*error);
     if (file != nullptr && !c.files().files_named(error->subject).empty()) continue;
     Report& report = c.report({error}, message_for(error->subject));
@@ -72,7 +56,8 @@ void explain(Case& c) {
 void inspect(Case& c) {
   for (const CodeFile* file : own_sources(c)) {
     for (const Include& include : file->live.includes) {
-      if (!kHeaders.contains(lower_case(include.name)) || !c.files().files_named(include.name).empty()) continue;
+      if (!windows_headers().contains(lower_case(include.name)) || !c.files().files_named(include.name).empty())
+        continue;
       const auto index =
           static_cast<size_t>(std::ranges::find(file->all, include.line, &Token::line) - file->all.begin());
       if (index == file->all.size() || system_specific_tokens(*file)[index]) continue;

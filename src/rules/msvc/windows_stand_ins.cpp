@@ -233,6 +233,24 @@ static inline int _getch(void) {
 
 }  // namespace
 
+const std::map<std::string, std::string_view>& windows_headers() {
+  static const std::map<std::string, std::string_view> kHeaders = {
+      {"windows.h",
+       R"(^(?:DWORD|WORD|BYTE|BOOL|UINT|U?LONG(?:LONG)?|H(?:ANDLE|WND|MODULE|RESULT|DC|INSTANCE)|LP[A-Z]+|LARGE_INTEGER|)"
+       R"(CRITICAL_SECTION|SYSTEM(?:TIME|_INFO)|FILETIME|BITMAP\w+|RGBQUAD|WINAPI|MAX_PATH|Sleep|Beep|ZeroMemory|)"
+       R"(QueryPerformance\w+|Get(?:Tick|Last|System|Local|Current|Std|Module|Async|Proc)\w+|timeGetTime|SetConsole\w+|)"
+       R"(Create(?:Thread|File|Directory|Event|Mutex|Process|Window)\w*|WaitFor\w+|MessageBox\w?|LoadLibrary\w?|OutputDebug\w+)$)"},
+      {"conio.h", R"(^_?(?:getche?|kbhit|cprintf|putch)$)"},
+      {"tchar.h", R"(^(?:_T|_TEXT|TCHAR|_tcs\w+|_[fs]?tprintf\w*|_tfopen\w*)$)"},
+      {"sdkddkver.h", "^_WIN32_WINNT$"},
+      {"io.h", R"(^_?(?:access|findfirst\w*|finddata\w*|setmode|isatty|filelength)$)"},
+      {"direct.h", R"(^_?(?:mkdir|getcwd|chdir|rmdir)$)"},
+      {"process.h", R"(^_(?:beginthread\w*|getpid|spawn\w+)$)"},
+      {"crtdbg.h", R"(^_(?:Crt\w+|ASSERTE?)$)"},
+  };
+  return kHeaders;
+}
+
 const StandInHeader& windows_stand_ins() {
   static const StandInHeader kHeader = [] {
     StandInHeader header{"windows_stand_ins.h", kWindowsStandInsStart, windows_types()};

@@ -31,7 +31,21 @@ constexpr std::array kErrors = std::to_array<KnownError>({
      "Check the command: two commands may have run together on one line."},
 });
 
-void explain(Case& c) { report_known_errors(c, kErrors); }
+// sh takes such a test for false and goes on, so a compiler's error after it most likely has its own cause.
+void explain_passed_test(Case& c) {
+  const Messages tests = c.saying({": [[: not found"});
+  if (tests.empty()) return;
+  const auto is_later_error = [&](const Message& each) {
+    return &each > tests.back() && each.is_error() && !each.location.file.empty();
+  };
+  if (std::ranges::any_of(c.log.messages, is_later_error))
+    c.report(tests, std::string(kNeedsBash)).warning().unsure(kPossible, "whether it matters; the script went on.");
+}
+
+void explain(Case& c) {
+  explain_passed_test(c);
+  report_known_errors(c, kErrors);
+}
 
 const Registered kRule({
     .id = "project/wrong-shell",

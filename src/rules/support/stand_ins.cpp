@@ -19,6 +19,14 @@ std::vector<const StandIn*> stand_ins_needed(const StandInHeader& header, const 
   return needed;
 }
 
+std::string guard_of(const StandIn& part) {
+  return fmt::format("STAND_IN_{}", part.names.substr(0, part.names.find(' ')));
+}
+
+std::string guarded_code_of(const StandIn& part) {
+  return fmt::format("\n#ifndef {0}\n#define {0}\n{1}#endif\n", guard_of(part), part.code);
+}
+
 }  // namespace
 
 bool StandInHeader::has(std::string_view wanted) const { return gpumake::has(names(), wanted); }
@@ -27,6 +35,12 @@ Strings StandInHeader::names() const {
   Strings all;
   for (const StandIn& part : parts) append(all, split(part.names, " "));
   return all;
+}
+
+std::string StandInHeader::text_for(const Strings& wanted) const {
+  std::string text(start);
+  for (const StandIn* part : stand_ins_needed(*this, wanted)) text += guarded_code_of(*part);
+  return text;
 }
 
 Path write_stand_ins(Case& c, Report& report, const StandInHeader& header, const CodeFiles& users,
@@ -41,9 +55,7 @@ Path write_stand_ins(Case& c, Report& report, const StandInHeader& header, const
   };
   if (old.empty()) add(header.start);
   for (const StandIn* part : stand_ins_needed(header, names)) {
-    const std::string guard = fmt::format("STAND_IN_{}", part->names.substr(0, part->names.find(' ')));
-    if (!contains(old_with_line_feeds, guard + "\n"))
-      add(fmt::format("\n#ifndef {0}\n#define {0}\n{1}#endif\n", guard, part->code));
+    if (!contains(old_with_line_feeds, guard_of(*part) + "\n")) add(guarded_code_of(*part));
   }
   return path;
 }

@@ -18,6 +18,8 @@ struct StandInHeader {
 
   bool has(std::string_view wanted) const;
   Strings names() const;
+  // A whole header with just these.
+  std::string text_for(const Strings& wanted) const;
 };
 
 // Makes or extends the header, in the folder that holds all of `users`. Returns where it is.

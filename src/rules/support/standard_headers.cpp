@@ -75,9 +75,19 @@ constexpr std::array kStandardHeaders = std::to_array<StandardHeader>({
     {"numeric", "accumulate|iota|partial_sum|inner_product", true},
     {"algorithm",
      "(?:stable_)?sort|(?:min|max|nth)_element|(?:find|count|copy|remove)_if|for_each|transform|generate|reverse|"
-     "(?:random_)?shuffle|(?:all|any|none)_of|(?:lower|upper)_bound|find|count|fill|copy|unique|min|max|clamp",
+     "(?:random_)?shuffle|(?:all|any|none)_of|(?:lower|upper)_bound|find|count|fill|copy|unique|min|max|minmax|clamp",
      true},
 });
+
+// Other headers bring in the min and max of two values, but not those of a list.
+std::string list_function_missed_by(const Message& message) {
+  if (!message.says_any({"no matching function", "no instance of overloaded function"})) return "";
+  const std::string name = captured(message.text, R"(['"](?:std::)?(min|max|minmax)['"(])");
+  if (name.empty() || contains(message.detail, "initializer_list<")) return "";
+  return matches(message.text + message.detail, R"((\(<brace-enclosed initializer list>\)|types are: \(\{\.\.\.\}\)))")
+             ? name
+             : "";
+}
 
 }  // namespace
 
@@ -94,12 +104,12 @@ std::string undeclared_name_in(const Message& message) {
   // Without <algorithm>, the only remove() is the one that deletes a file.
   if (message.says("iterator") && message.says("to 'const char*'") && contains(message.detail, "remove("))
     return "remove_if";
-  if (!message.says("incomplete type")) return "";
+  if (!message.says("incomplete type")) return list_function_missed_by(message);
   return captured(message.text + message.detail, R"(\b(?:std::(array)\b|([io]?(?:string|f)stream)\b))");
 }
 
 bool misses_name_in_std(const Message& message) {
-  if (contains(message.detail, "std::remove(")) return true;
+  if (contains(message.detail, "std::remove(") || !list_function_missed_by(message).empty()) return true;
   return message.scope.starts_with("std") ||
          contains(message.text + message.detail, "std::" + undeclared_name_in(message));
 }
