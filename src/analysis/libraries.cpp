@@ -49,6 +49,11 @@ constexpr std::array kLibraries = std::to_array<KnownLibrary>({
     {"_Z(?:NK?|T[VI]N)2H5", "hdf5_cpp", kSystem, "libhdf5-dev"},
     {"_ZNK?5boost15program_options", "boost_program_options", kSystem, "libboost-program-options-dev"},
     {"_ZNK?5boost10filesystem", "boost_filesystem", kSystem, "libboost-filesystem-dev"},
+    {"_ZNK?5boost(?:9unit_test|10test_tools)", "boost_unit_test_framework", kSystem, "libboost-test-dev"},
+    {"_ZNK?5boost5timer", "boost_timer", kSystem, "libboost-timer-dev"},
+    {"_ZNK?5boost6chrono", "boost_chrono", kSystem, "libboost-chrono-dev"},
+    {"_ZNK?5boost6thread", "boost_thread", kSystem, "libboost-thread-dev"},
+    {"_ZNK?5boost7archive", "boost_serialization", kSystem, "libboost-serialization-dev"},
     {"_ZN7testing", "gtest", kSystem, "libgtest-dev"},
 });
 

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "analysis/helpers.h"
+#include "base/demangle.h"
 
 namespace gpumake {
 namespace {
@@ -143,5 +144,27 @@ class Selector {
 }  // namespace
 
 LinkSelection select_objects(const std::vector<LinkInput>& inputs) { return Selector(inputs).run(); }
+
+bool might_be_chosen(const Unit& unit, const std::vector<LinkInput>& inputs, const LinkSelection& selection) {
+  if (may_run_at_startup(unit) || !selection.missing_on_device.empty()) return true;
+  std::unordered_set<std::string> defined;
+  unit.for_each_declaration([&](const Declaration& declared, const Unit::Reached&) {
+    if (declared.is_definition && !declared.is_internal && !declared.is_inline) defined.insert(declared.name);
+  });
+  std::unordered_set<std::string_view> from_libraries;
+  for (const SymbolUse& use : selection.left_for_libraries) from_libraries.insert(use.symbol);
+  for (const size_t index : selection.chosen) {
+    const ObjectSymbols& symbols = *inputs[index].symbols;
+    for (const LinkSymbols* side : {&symbols.host, &symbols.device}) {
+      for (const std::string& symbol : side->undefined) {
+        const std::string name = contains(demangle(symbol), "operator") ? "operator" : bare_name(symbol);
+        if (defined.contains(name)) return true;
+        // Its mistake may hide a definition, so for the project's own names a mention is enough.
+        if (!from_libraries.contains(symbol) && unit.own_facts().line_using(name)) return true;
+      }
+    }
+  }
+  return false;
+}
 
 }  // namespace gpumake

@@ -35,5 +35,8 @@ struct LinkSelection {
 };
 
 LinkSelection select_objects(const std::vector<LinkInput>& inputs);
+// For a unit that does not compile, and so has no symbols: whether its tokens leave a chance that it would have been
+// chosen, or would have vied with a file that was.
+bool might_be_chosen(const Unit& unit, const std::vector<LinkInput>& inputs, const LinkSelection& selection);
 
 }  // namespace gpumake

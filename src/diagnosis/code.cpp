@@ -210,17 +210,4 @@ std::optional<Declared> Code::function_around(const CodeFile& file, const Token&
   return std::nullopt;
 }
 
-std::string bare_name(std::string_view symbol) {
-  static const Pattern kName(R"((\w+)(?:\[abi:\w+\])? *(?:\(|$))");
-  std::string name = replace_all(demangle(symbol), "(anonymous namespace)", "");
-  int depth = 0;
-  std::erase_if(name, [&](char letter) {
-    const bool is_inside = (depth += letter == '<' ? 1 : 0) > 0;
-    depth -= is_inside && letter == '>' ? 1 : 0;
-    return is_inside;
-  });
-  const std::optional<Strings> found = kName.find(name);
-  return found ? (*found)[0] : name;
-}
-
 }  // namespace gpumake

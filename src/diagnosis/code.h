@@ -105,8 +105,6 @@ class Code {
   std::multimap<std::string_view, Declared> declarations_;  // Of all files, once many names have been asked for.
 };
 
-// `advance` in `void State<double>::advance(double)`.
-std::string bare_name(std::string_view symbol);
 inline std::string_view text_of(Tokens tokens) {
   return tokens.empty() ? "" : spanning(tokens.front().text, tokens.back().text);
 }

@@ -160,7 +160,11 @@ Nodes CompileJobs::conclude(CompileJob& job, Node compiled) {
     const Findings causes = succeeded ? Findings() : explain_compile_failure(context_, job.spec, log, surroundings_);
     // A file in the wrong encoding draws an error for every byte.
     if (causes.empty() || causes.front().id != "source/utf-16") context_.reporter.tool_output(in_users_terms(log));
-    for (const Finding& cause : causes) context_.reporter.finding(cause);
+    for (Finding cause : causes) {
+      // ptxas names a line of a file that the user never sees.
+      if (is_within(cause.location.file, job.command.work)) cause.location = {job.spec.unit->path};
+      context_.reporter.finding(cause);
+    }
     if (succeeded) job.symbols = read_object_symbols(job.object());
   }
   // A failure leaves other steps of the file running, and they still need the folder.

@@ -179,6 +179,7 @@ Finding undefined_symbol(const Target& target, const std::vector<const Unit*>& l
     const auto defined = find_declaration(*unit, name, true);
     if (!defined || (unit == use.user && !defined->second->is_template)) continue;
     const Declaration& definition = *defined->second;
+    if (definition.is_template && !contains(shown, "<")) continue;  // A namesake.
     std::string difference = "has other parameters or another scope";
     if (definition.is_template) {
       finding.id = "link/template-not-instantiated";

@@ -8,6 +8,7 @@
 #include "diagnosis/case.h"
 #include "log/log.h"
 #include "rules/msvc/habits.h"
+#include "rules/msvc/mixed_clocks.h"
 #include "rules/source/helper_texts.h"
 #include "rules/support/device_fields.h"
 #include "rules/support/library_headers.h"
@@ -102,16 +103,23 @@ static inline cudaError_t cudaGetDeviceProperties(gpumakeDeviceProp* all, int de
                      fields, questions);
 }
 
-// The stand-in is a larger type. So the unit must fill it itself, and a header must not show it to a unit without it:
-// one in which the compiler misses a field gives it to all that include it.
-bool can_enlarge_properties(const Unit& unit, const Strings& complaining_files) {
-  const auto may_share_type = [&](const Unit::Reached& reached) {
+// A stand-in that changes a type must not reach a header that other units see without it. One in which the compiler
+// complains gives it to all that include it.
+bool may_share_type(const Unit& unit, std::string_view type, const Strings& complaining_files) {
+  return std::ranges::any_of(unit.files, [&](const Unit::Reached& reached) {
     if (reached.file->path == unit.path || has(complaining_files, name_of(reached.file->path))) return false;
-    return reached.file->facts.line_using("cudaDeviceProp").has_value();
-  };
+    return reached.file->facts.line_using(type).has_value();
+  });
+}
+
+constexpr std::string_view kMicrosoftsClock = "Microsoft's high_resolution_clock";
+constexpr std::string_view kSteadyAsFinestClock = "#include <chrono>\n#define high_resolution_clock steady_clock\n";
+
+// The stand-in is a larger type, so the unit must fill it itself.
+bool can_enlarge_properties(const Unit& unit, const Strings& complaining_files) {
   const auto is_global = [&](const Declaration& declared) { return !declared.is_function && !declared.is_definition; };
   return unit.find_use("cudaGetDeviceProperties") && !uses_torch(unit) &&
-         std::ranges::none_of(unit.files, may_share_type) &&
+         !may_share_type(unit, "cudaDeviceProp", complaining_files) &&
          std::ranges::none_of(unit.own_facts().declarations, is_global);
 }
 
@@ -170,12 +178,15 @@ std::string macro_for(const std::string& name, const rules::msvc::Habit& habit) 
   return fmt::format("{}#define {}{}{}\n", include, name, gap, habit.text);
 }
 
-// Windows and macOS find <Math.h> too, and Windows <sys\types.h>.
+// Windows and macOS find <Math.h> too, Windows <sys\types.h>, and some Linux packages <cuda/cuda_runtime.h>.
 std::string system_header_meant_by(const std::string& header) {
   const std::string lower = lower_case(replace_all(header, "\\", "/"));
   if (matches(lower, R"(^gl/((?:gl|glu|glut|glew|freeglut|glext)\.h)$)")) return "GL/" + name_of(lower);
   if (matches(lower, R"(^cl/((?:cl|opencl)\.h)$)")) return "CL/" + name_of(lower);
-  return is_standard_header(lower) || is_toolkit_header(lower) ? lower : "";
+  if (is_standard_header(lower) || is_toolkit_header(lower)) return lower;
+  if (contains(header, "\\")) return replace_all(header, "\\", "/");
+  const std::string in_toolkit = captured(header, R"(^cuda(?:/include)?/([^/]+\.h)$)");
+  return is_toolkit_header(in_toolkit) ? in_toolkit : "";
 }
 
 std::string samples_header_for(const std::string& name, const Unit& unit) {
@@ -221,6 +232,7 @@ std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& 
   const std::optional<MissingHeader> missing = missing_header_in(output);
   if (missing && !text_in_place_of(missing->name, unit).empty()) names.insert(missing->name);
   Strings missing_fields_in;
+  Strings clocks_mixed_in;
   for (const Message& message : parse_log(output).messages) {
     if (message.kind == Message::Kind::kUndeclared && kRenamedFunctions.contains(message.subject))
       names.insert(message.subject);
@@ -229,12 +241,16 @@ std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& 
     if (message.says("cudaMemLocation") && message.says("int")) names.emplace(kByDeviceNumber);
     if (misses_device_field(message) && removed_device_fields().contains(message.subject))
       missing_fields_in.push_back(name_of(message.location.file));
+    if (rules::msvc::mixes_clocks(message)) clocks_mixed_in.push_back(name_of(message.location.file));
     for (const auto missed_by : {standard_header_missed_by, library_header_missed_by}) {
       if (std::string header = missed_by(message, unit); !header.empty()) names.insert(std::move(header));
     }
     for (std::string& name : microsoft_names_in(message, unit)) names.insert(std::move(name));
   }
   if (!missing_fields_in.empty() && can_enlarge_properties(unit, missing_fields_in)) names.emplace(kOldDeviceFields);
+  if (!clocks_mixed_in.empty() && unit.find_use(rules::msvc::kFinestClock) &&
+      !may_share_type(unit, rules::msvc::kFinestClock, clocks_mixed_in))
+    names.emplace(kMicrosoftsClock);
   return names;
 }
 
@@ -246,6 +262,8 @@ StandInFlags supply_headers(const Context& context, const Unit& unit, const std:
       flags.for_preprocessor.push_back(fmt::format("-D{}={}", name, renamed->second));
     } else if (name == kByDeviceNumber) {
       first_lines += kCallsByDeviceNumber;
+    } else if (name == kMicrosoftsClock) {
+      first_lines += kSteadyAsFinestClock;
     } else if (name == kOldDeviceFields) {
       first_lines += properties_with_old_fields();
     } else if (rules::msvc::microsoft_habits().contains(name)) {

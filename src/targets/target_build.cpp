@@ -154,15 +154,19 @@ Nodes TargetBuild::choose_and_link() {
   if (lessons_.plan_again || !std::ranges::all_of(inputs_.dependencies, &TargetBuild::succeeded)) return {};
   std::vector<LinkInput> inputs;
   std::vector<const CompileJob*> compiled;
+  std::vector<const Unit*> broken;
   for (size_t i = 0; i < jobs_.size(); ++i) {
     const CompileJob& job = *jobs_[i];
-    if (!job.symbols && i < target().required.size() + target().candidates.size()) return {};
+    if (!job.symbols && (i < target().required.size() || has(*inputs_.listed, job.spec.unit->path))) return {};
+    if (!job.symbols && i < target().required.size() + target().candidates.size()) broken.push_back(job.spec.unit);
     if (!job.symbols) continue;
     inputs.push_back({job.spec.unit, &*job.symbols, i < target().required.size(),
                       nearness(target(), *job.spec.unit, *inputs_.listed)});
     compiled.push_back(&job);
   }
   selection_ = select_objects(inputs);
+  if (std::ranges::any_of(broken, [&](const Unit* unit) { return might_be_chosen(*unit, inputs, selection_); }))
+    return {};
   if (selection_.clash) {
     context_.reporter.finding(double_definition(target(), *selection_.clash));
     return {};
@@ -175,8 +179,11 @@ Nodes TargetBuild::choose_and_link() {
   gather_runtime_flags();
   Node last = kOnWindows ? add_windows_link(context_, link_) : add_link(context_, link_);
   if (target().kind == TargetKind::kPythonModule) last = add_import_check(last);
-  return {context_.engine.finally({last}, [this, last] {
+  return {context_.engine.finally({last}, [this, last, broken] {
     conclude(context_.engine.succeeded(last));
+    for (const Unit* unit : succeeded_ ? broken : std::vector<const Unit*>())
+      context_.reporter.note(
+          fmt::format("{} does not compile, but {} needs nothing from it", unit->path, target().name));
     return Nodes();
   })};
 }

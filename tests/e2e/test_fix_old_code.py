@@ -59,6 +59,14 @@ int main() { return 0; }
 HOST_PROJECTS = {
     "timers in C": ({"msvc/windows-header"}, "cc a.c -o app", {"a.c": TIMERS}),
     "checked strings": ({"msvc/nonstandard-name"}, "c++ a.cpp -o app", {"a.cpp": STRINGS}),
+    "clocks": (
+        {"msvc/mixed-clocks"},
+        "c++ a.cpp -o app",
+        {
+            "a.cpp": "#include <chrono>\nusing namespace std::chrono;\n"
+            "int main() { return (steady_clock::now() - high_resolution_clock::now()) / hours(1); }\n"
+        },
+    ),
     "idioms": ({"source/old-idiom"}, "c++ a.cpp -o app", {"a.cpp": IDIOMS}),
     "taken name": (
         {"source/name-taken"},

@@ -125,6 +125,42 @@ def test_the_timers_of_windows_measure_time(project, file):
     assert "stand-ins for Windows.h" in project.write({file: TIMERS}).gpumake("run").err
 
 
+@pytest.mark.parametrize("file", ["main.cpp", pytest.param("main.cu", marks=needs_cuda)])
+def test_the_finest_clock_is_the_steady_one_unless_other_files_see_it(project, file):
+    source = """#include <chrono>
+    #include "shared.h"
+    int main() {
+      std::chrono::steady_clock::time_point start = std::chrono::high_resolution_clock::now();
+      return (std::chrono::steady_clock::now() - start) / std::chrono::hours(1) != 0;
+    }
+    """
+    assert "Microsoft's high_resolution_clock" in project.write({file: source, "shared.h": ""}).gpumake("run").err
+    project.write({"shared.h": "inline auto now() { return std::chrono::high_resolution_clock::now(); }\n"})
+    assert "msvc/mixed-clocks" in project.build(status=1).err
+
+
+def test_a_librarys_header_may_have_a_backslash(project):
+    project.write(
+        {"../sdk/Lib/Part.h": "#define PART 6\n", "main.c": "#include <Lib\\Part.h>\nint main() { return PART; }"}
+    )
+    project.gpumake("run", f"-I{project.scratch}/sdk", status=6)
+    assert "Lib/Part.h: No such file" in project.build(status=1).err
+
+
+@needs_cuda
+def test_the_toolkits_headers_may_be_in_a_folder_of_their_own(project):
+    source = "#include <cuda/cuda_runtime.h>\nint main() { return sizeof(float4); }\n"
+    project.write({"main.cu": source}).gpumake("run", status=16)
+
+
+@needs_cuda
+def test_an_old_vote_gets_no_guessed_mask_and_its_file_is_named(project):
+    source = "__global__ void k(int* p) { *p = __ballot(*p); }\nint main() {}\n"
+    said = project.write({"main.cu": source}).build("--arch", "75", status=1).err
+    assert "source/warp-intrinsic-without-sync" in said
+    assert ".gpumake/work" not in said
+
+
 def test_the_stand_in_for_windows_follows_the_code(project):
     project.write({"main.cpp": "#include <windows.h>\n#include <conio.h>\nint main() { return sizeof(DWORD); }\n"})
     project.gpumake("run", status=4)

@@ -245,6 +245,28 @@ def test_clangd_accepts_the_compile_commands(project, source):
     assert "0 errors" in checked.stderr, checked.stderr
 
 
+def test_a_broken_file_stops_only_a_program_that_may_need_it(project):
+    declarations = "int solve(void); int step(void);"
+    broken = "int step(void) { return absent; }"
+    project.write(
+        {
+            "main.c": host_program("solve()", declarations),
+            "solve.c": "static int step(void) { return 1; }\nint solve(void) { return step(); }",
+            "old.c": broken,
+        }
+    )
+    result = project.gpumake("run")
+    assert result.out == "1\n"
+    assert "old.c does not compile, but demo needs nothing from it" in result.err
+    project.gpumake("build", "main.c", "solve.c", "old.c", status=1)
+    # Another version of what it uses, also behind a mistake that hides the definition.
+    for version in ["int solve(void) { return absent; }", "{ int solve(void) { return 2; }"]:
+        project.write({"old.c": "int step(void) { return 0; }\n" + version}).build(status=1)
+    project.write({"old.c": broken})
+    failed = project.write({"main.c": host_program("step()", declarations)}).build(status=1)
+    assert "undefined" not in failed.err
+
+
 def test_files_for_windows_are_left_out(project):
     guarded = "#ifdef _WIN32\n#define ON_WINDOWS\n#endif\n#ifdef ON_WINDOWS\n#include <windows.h>\n#endif\n"
     project.write(
