@@ -82,8 +82,8 @@ bool UnitNeeds::raise_to(const UnitNeeds& other) {
     news = true;
   };
   for (Reason UnitNeeds::*need :
-       {&UnitNeeds::as_cuda, &UnitNeeds::rdc, &UnitNeeds::extended_lambda, &UnitNeeds::relaxed_constexpr,
-        &UnitNeeds::openmp, &UnitNeeds::without_notebook_line}) {
+       {&UnitNeeds::as_cuda, &UnitNeeds::as_cxx, &UnitNeeds::rdc, &UnitNeeds::extended_lambda,
+        &UnitNeeds::relaxed_constexpr, &UnitNeeds::openmp, &UnitNeeds::without_notebook_line}) {
     take(this->*need, other.*need, false);
   }
   take(standard, other.standard, standard && other.standard && other.standard->value > standard->value);

@@ -20,6 +20,7 @@ struct Needed {
 
 struct UnitNeeds {
   Reason as_cuda;  // For a file that is not named .cu.
+  Reason as_cxx;   // For a .c file.
   Reason rdc;
   Reason extended_lambda;
   Reason relaxed_constexpr;
@@ -39,6 +40,10 @@ UnitNeeds guess_needs(const Unit& unit, const ProjectMacros& macros);
 
 inline bool is_cuda(const Unit& unit, const UnitNeeds& needs) {
   return unit.language == Language::kCuda || needs.as_cuda;
+}
+inline Language language_for(const Unit& unit, const UnitNeeds& needs) {
+  if (is_cuda(unit, needs)) return Language::kCuda;
+  return needs.as_cxx ? Language::kCxx : unit.language;
 }
 // Looks in the first `file_count` of the unit's files.
 std::optional<Needed<int>> find_cxx20(const Unit& unit, size_t file_count);

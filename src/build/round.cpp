@@ -63,6 +63,7 @@ void state_stand_ins(const CompileJobs& jobs, Reporter& reporter) {
   Strings own_notes;
   for (const CompileJob& job : jobs.all()) {
     if (!job.symbols) continue;
+    if (job.spec.needs.as_cxx) add_once(own_notes, job.spec.unit->path + " has C++ in it, so it was built as C++");
     if (const Reason& why = job.spec.needs.without_notebook_line)
       add_once(own_notes, *why + ", so it was built without that line");
     for (const std::string& name : job.spec.needs.stand_ins) {

@@ -51,9 +51,7 @@ class SpecMaker {
     add_stand_ins();
     add_host_code();
     if (spec_.is_cuda) add_device_code();
-    Strings given = spec_.is_cuda                    ? settings_.cuda_flags
-                    : unit_.language == Language::kC ? settings_.c_flags
-                                                     : settings_.cxx_flags;
+    Strings given = spec_.is_cuda ? settings_.cuda_flags : is_c() ? settings_.c_flags : settings_.cxx_flags;
     // Debug information has the lines, and nvcc warns when it is given both.
     if (context_.debug) std::erase(given, "-lineinfo");
     add(driver_flags(), own_.flags, kInProject);
@@ -65,6 +63,7 @@ class SpecMaker {
   }
 
  private:
+  bool is_c() const { return language_for(unit_, spec_.needs) == Language::kC; }
   Strings& driver_flags() { return spec_.is_cuda ? spec_.nvcc_flags : spec_.host_flags; }
 
   void add(Strings& to, const Strings& flags, std::string_view why) {
@@ -78,8 +77,12 @@ class SpecMaker {
 
   void add_language() {
     if (spec_.needs.as_cuda) add(spec_.nvcc_flags, {"-x", "cu"}, *spec_.needs.as_cuda);
-    if (!spec_.is_cuda) append(spec_.host_flags, {"-x", unit_.language == Language::kC ? "c" : "c++"});
-    if (!spec_.is_cuda && unit_.language == Language::kC) return;
+    if (!spec_.is_cuda && spec_.needs.as_cxx) {
+      add(spec_.host_flags, {"-x", "c++"}, *spec_.needs.as_cxx);
+    } else if (!spec_.is_cuda) {
+      append(spec_.host_flags, {"-x", is_c() ? "c" : "c++"});
+    }
+    if (is_c()) return;
     int usual = std::min(kDefaultStandard, context_.compiler().newest_standard());
     if (spec_.is_cuda)
       usual = std::min(context_.compiler().version.major < 7 ? 14 : usual, context_.toolkit().newest_standard);

@@ -87,17 +87,23 @@ UnitNeeds needs_shown_by(const std::string& output, const CompileSpec& spec) {
   static const Pattern kConstexpr("--expt-relaxed-constexpr");
   static const Pattern kCudaWord(
       R"(error: .*'(?:threadIdx|blockIdx|blockDim|gridDim|__syncthreads|__(?:global|device|host|shared|constant|forceinline)__)')");
+  static const Pattern kCxxWord(
+      R"(error: (?:unknown type name '(?:namespace|template|using|class)'|)"
+      R"('?(?:algorithm|chrono|cmath|cstd(?:io|lib|int)|cstring|[if]o?stream|map|sstream|string|vector)(?:: No such file|' file not found)))");
   UnitNeeds needs;
   if (output.empty()) return needs;
+  const Language language = language_for(*spec.unit, spec.needs);
   if (spec.is_cuda) {
     needs.rdc = complaint(output, kRdc);
     needs.extended_lambda = complaint(output, kLambda);
     needs.relaxed_constexpr = complaint(output, kConstexpr);
     needs.without_notebook_line = notebook_line_shown_by(output, *spec.unit);
-  } else if (spec.unit->language != Language::kC) {
+  } else if (language == Language::kC) {
+    needs.as_cxx = complaint(output, kCxxWord);
+  } else {
     needs.as_cuda = complaint(output, kCudaWord);
   }
-  needs.stand_ins = stand_ins_shown_by(output, *spec.unit);
+  needs.stand_ins = stand_ins_shown_by(output, *spec.unit, language);
   needs.standard = standard_shown_by(output, spec);
   needs.least_arch = arch_shown_by(output, spec);
   add_needs_of_format(output, spec, needs);

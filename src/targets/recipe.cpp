@@ -78,8 +78,7 @@ Recipe recipe_of(const Context& context, const TargetBuild& build) {
     const CompileSpec& spec = job->spec;
     const Unit& unit = *spec.unit;
     if (belongs_to_a_package(unit.path, target)) continue;
-    recipe.sources.push_back(
-        {unit.path, spec.is_cuda ? Language::kCuda : unit.language, spec.standard, unit.include_folders});
+    recipe.sources.push_back({unit.path, language_for(unit, spec.needs), spec.standard, unit.include_folders});
     if (&unit == target.supplied_main) recipe.sources.back().text = read_file(unit.path);
     for (const Unit::IncludeFolder& folder : unit.include_folders) folders.insert(folder.path);
     UnitNeeds needs = spec.needs;

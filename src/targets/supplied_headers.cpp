@@ -9,6 +9,7 @@
 #include "log/log.h"
 #include "rules/msvc/habits.h"
 #include "rules/msvc/mixed_clocks.h"
+#include "rules/msvc/windows_stand_ins.h"
 #include "rules/source/helper_texts.h"
 #include "rules/support/device_fields.h"
 #include "rules/support/library_headers.h"
@@ -172,6 +173,12 @@ Strings microsoft_names_in(const Message& message, const Unit& unit) {
   return names;
 }
 
+// Not scanf_s and its kin, whose stand-ins are right only for numbers.
+std::string microsoft_function_missed_by(const Message& message, const Unit& unit) {
+  std::string name = rules::msvc::missed_stand_in(message);
+  return contains(name, "scanf") || is_declared_in(unit, name) ? "" : name;
+}
+
 std::string macro_for(const std::string& name, const rules::msvc::Habit& habit) {
   const std::string include = habit.header.empty() ? "" : fmt::format("#include <{}>\n", habit.header);
   const std::string_view gap = habit.way == rules::msvc::Habit::Way::kRename ? " " : "";
@@ -226,7 +233,7 @@ Path write_supplied(const Context& context, const std::string& name, const std::
 
 }  // namespace
 
-std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit) {
+std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit, Language language) {
   std::set<std::string> names;
   if (kOnWindows || !contains(output, "error")) return names;
   const std::optional<MissingHeader> missing = missing_header_in(output);
@@ -237,7 +244,7 @@ std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& 
     if (message.kind == Message::Kind::kUndeclared && kRenamedFunctions.contains(message.subject))
       names.insert(message.subject);
     // The others come before the file's first line, where C's macros for the system's headers are not yet defined.
-    if (!message.is_error() || unit.language == Language::kC) continue;
+    if (!message.is_error() || language == Language::kC) continue;
     if (message.says("cudaMemLocation") && message.says("int")) names.emplace(kByDeviceNumber);
     if (misses_device_field(message) && removed_device_fields().contains(message.subject))
       missing_fields_in.push_back(name_of(message.location.file));
@@ -246,6 +253,7 @@ std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& 
       if (std::string header = missed_by(message, unit); !header.empty()) names.insert(std::move(header));
     }
     for (std::string& name : microsoft_names_in(message, unit)) names.insert(std::move(name));
+    if (std::string name = microsoft_function_missed_by(message, unit); !name.empty()) names.insert(std::move(name));
   }
   if (!missing_fields_in.empty() && can_enlarge_properties(unit, missing_fields_in)) names.emplace(kOldDeviceFields);
   if (!clocks_mixed_in.empty() && unit.find_use(rules::msvc::kFinestClock) &&
@@ -266,6 +274,8 @@ StandInFlags supply_headers(const Context& context, const Unit& unit, const std:
       first_lines += kSteadyAsFinestClock;
     } else if (name == kOldDeviceFields) {
       first_lines += properties_with_old_fields();
+    } else if (rules::msvc::windows_stand_ins().has(name)) {
+      first_lines += rules::msvc::windows_stand_ins().text_for({name});
     } else if (rules::msvc::microsoft_habits().contains(name)) {
       first_lines += macro_for(name, rules::msvc::microsoft_habits().at(name));
     } else if (is_forgotten_include(name)) {

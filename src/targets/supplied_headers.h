@@ -12,7 +12,7 @@
 namespace gpumake {
 
 // The names of the headers and functions that the compiler missed, and for which there is a stand-in.
-std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit);
+std::set<std::string> stand_ins_shown_by(const std::string& output, const Unit& unit, Language language);
 
 // Such a name is a header's, in angle brackets.
 inline bool is_forgotten_include(std::string_view name) { return name.starts_with('<'); }

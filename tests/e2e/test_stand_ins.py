@@ -3,7 +3,7 @@
 import pytest
 from machine import needs_cuda, needs_opencl
 from test_fix import needs_cuda_13
-from test_fix_old_code import TIMERS
+from test_fix_old_code import STRINGS, TIMERS
 
 OLD_BINDINGS = """#define __CL_ENABLE_EXCEPTIONS
 #include <CL/cl.hpp>
@@ -137,6 +137,20 @@ def test_the_finest_clock_is_the_steady_one_unless_other_files_see_it(project, f
     assert "Microsoft's high_resolution_clock" in project.write({file: source, "shared.h": ""}).gpumake("run").err
     project.write({"shared.h": "inline auto now() { return std::chrono::high_resolution_clock::now(); }\n"})
     assert "msvc/mixed-clocks" in project.build(status=1).err
+
+
+@pytest.mark.parametrize("file", ["main.cpp", pytest.param("main.cu", marks=needs_cuda)])
+def test_microsofts_functions_do_what_they_did_but_scanf_is_left(project, file):
+    numbers = STRINGS.replace("sscanf_s", "sscanf").replace("twice(21)", "twice(__min(21, __max(30, 1)))")
+    assert "__declspec" in project.write({file: "#include <stdio.h>\n" + numbers}).gpumake("run").err
+    assert "sscanf_s" in project.write({file: STRINGS}).build(status=1).err
+
+
+@needs_cuda
+def test_a_string_in_a_code_page_is_named(project):
+    project.write({"main.cu": ""})
+    (project.root / "main.cu").write_bytes('int main() { return sizeof("对象"); }\n'.encode("gbk"))
+    assert "source/not-utf-8" in project.build(status=1).err
 
 
 def test_a_librarys_header_may_have_a_backslash(project):

@@ -267,6 +267,22 @@ def test_a_broken_file_stops_only_a_program_that_may_need_it(project):
     assert "undefined" not in failed.err
 
 
+@pytest.mark.parametrize("start", ["#include <vector>", "namespace parts {}"])
+def test_a_c_file_that_has_cxx_in_it_is_built_as_cxx(project, start):
+    project.write(
+        {
+            "part.h": f"{start}\nint part();\n",
+            "part.c": "#include \"part.h\"\nint part() { return sizeof('a'); }\n",
+            "plain.c": "int plain(void) { return sizeof('a'); }\n",
+            "main.cpp": host_program("10 * part() + plain()", '#include "part.h"\nextern "C" int plain();'),
+        }
+    )
+    result = project.gpumake("run")
+    assert result.out == "14\n"
+    assert "part.c has C++ in it" in result.err
+    assert "LANGUAGE CXX" in project.gpumake("export", "cmake", "--print").out
+
+
 def test_files_for_windows_are_left_out(project):
     guarded = "#ifdef _WIN32\n#define ON_WINDOWS\n#endif\n#ifdef ON_WINDOWS\n#include <windows.h>\n#endif\n"
     project.write(

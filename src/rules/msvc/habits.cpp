@@ -22,6 +22,8 @@ const std::map<std::string_view, Habit>& microsoft_habits() {
       {"_fseeki64", {kDefine, " fseeko"}},
       {"_ftelli64", {kDefine, " ftello"}},
       {"_countof", {kDefine, "(array) (sizeof(array) / sizeof((array)[0]))"}},
+      {"__min", {kDefine, "(a, b) (((a) < (b)) ? (a) : (b))"}},
+      {"__max", {kDefine, "(a, b) (((a) > (b)) ? (a) : (b))"}},
       {"_tmain", {kDefine, " main"}},
       {"_TCHAR", {kDefine, " char"}},
       {"__forceinline", {kDefine, " inline __attribute__((always_inline))"}},

@@ -72,16 +72,6 @@ bool scans_text(const NameUseIn& call) {
   return !contains(arguments, "\"") || matches(arguments, R"((%\d*[lh]?[sScC\[]))");
 }
 
-// The name on the error's line that has a stand-in; or empty.
-std::string missed_stand_in(const Message& error) {
-  if (!error.is_error()) return "";
-  if (contains(error.text + error.detail, "_declspec"))
-    return contains(error.text + error.detail, "__declspec") ? "__declspec" : "_declspec";
-  // Those that POSIX has too lack only their header.
-  const bool is_missed = error.kind == Kind::kUndeclared && matches(error.subject, "(_|[A-Z]|^itoa|^getch)");
-  return is_missed && windows_stand_ins().has(error.subject) ? error.subject : "";
-}
-
 void report_stand_ins(Case& c) {
   Messages errors;
   Strings names;

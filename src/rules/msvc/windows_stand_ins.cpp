@@ -2,6 +2,8 @@
 // "Security Features in the CRT". The texts are both C and C++.
 #include "rules/msvc/windows_stand_ins.h"
 
+#include "diagnosis/rule.h"
+
 namespace gpumake::rules::msvc {
 namespace {
 
@@ -261,6 +263,15 @@ const StandInHeader& windows_stand_ins() {
     return header;
   }();
   return kHeader;
+}
+
+std::string missed_stand_in(const Message& error) {
+  if (!error.is_error()) return "";
+  if (contains(error.text + error.detail, "_declspec"))
+    return contains(error.text + error.detail, "__declspec") ? "__declspec" : "_declspec";
+  // Those that POSIX has too lack only their header.
+  const bool is_missed = error.kind == Message::Kind::kUndeclared && matches(error.subject, "(_|[A-Z]|^itoa|^getch)");
+  return is_missed && windows_stand_ins().has(error.subject) ? error.subject : "";
 }
 
 }  // namespace gpumake::rules::msvc
