@@ -15,7 +15,7 @@ namespace {
 bool is_no_packages_header(const std::string& header) {
   static const Pattern kOthers(
       R"(^(?:[a-z_]+|(?:std\w+|assert|ctype|errno|fcntl|float|inttypes|limits|malloc|math|memory|omp|pthread|signal|)"
-      R"(string|strings|time|unistd|getopt|windows|Python)\.h|(?:sys|linux|bits|CL|OpenCL|pybind11|nanobind|numpy|)"
+      R"(string|strings|time|unistd|getopt|windows)\.h|(?:sys|linux|bits|CL|OpenCL|pybind11|nanobind|numpy|)"
       R"(torch|ATen|c10)/.*|cuda.*)$)");
   return kOthers.found_in(header) || is_toolkit_header(header) || is_absolute(header) || contains(header, "..");
 }
@@ -41,10 +41,16 @@ std::string package_name_for(const std::string& header) {
       {"ft2build", "freetype2"}, {"freetype", "freetype2"}, {"jpeglib", "libjpeg"},
       {"tiffio", "libtiff-4"},   {"json", "jsoncpp"},       {"google", "protobuf"},
       {"freeglut", "glut"},      {"oneapi", "tbb"},         {"cblas", "blas"}};
+  if (header == "Python.h") return "python3-embed";
   if (starts_with_any(header, {"H5", "hdf5"})) return "hdf5";
   const bool goes_by_file = !contains(header, "/") || header.starts_with("GL/");
   const std::string name = lower_case(goes_by_file ? stem_of(header) : header.substr(0, header.find('/')));
   return kExceptions.contains(name) ? kExceptions.at(name) : name;
+}
+
+// A module, and whatever is built against PyTorch, has the headers of the interpreter that was chosen for it.
+bool embeds_python(const Target& target) {
+  return target.kind == TargetKind::kProgram && target.package("python") == nullptr;
 }
 
 // 2 for the same name; 1 for one that differs by `lib` or a version, as libpng16 and png do; else 0.
@@ -101,6 +107,7 @@ void InstalledPackages::add_to(Target& target, const std::vector<const Unit*>& u
   }
   for (const Unit* unit : units) {
     for (const std::string& header : headers_from_outside(*unit)) {
+      if (header == "Python.h" && !embeds_python(target)) continue;
       if (holds(given, header)) continue;
       const std::optional<Package>& found = package_with(header);
       if (!found || has(target.settings.packages, found->name)) continue;

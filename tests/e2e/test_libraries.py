@@ -295,6 +295,11 @@ def test_a_library_that_is_only_included_is_not_linked(project):
     assert not any("libz" in name for name in dynamic(project.out / "demo", "NEEDED"))
 
 
+def test_a_program_may_embed_python(project):
+    source = '#include <Python.h>\nint main() { Py_Initialize(); PyRun_SimpleString("print(6 * 7)"); Py_Finalize(); }'
+    assert project.write({"main.c": source}).run() == "42\n"
+
+
 def test_a_missing_header_is_put_down_to_an_empty_submodule(project):
     project.write({"main.c": '#include "reader.h"\nint main() {}'})
     assert "submodule" not in project.build(status=1).err

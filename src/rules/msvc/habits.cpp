@@ -19,6 +19,8 @@ const std::map<std::string_view, Habit>& microsoft_habits() {
       {"_stricmp", {kDefine, " strcasecmp", "strings.h"}},
       {"_strnicmp", {kDefine, " strncasecmp", "strings.h"}},
       {"_strdup", {kDefine, " strdup", "string.h"}},
+      {"_popen", {kDefine, " popen"}},
+      {"_pclose", {kDefine, " pclose"}},
       {"_fseeki64", {kDefine, " fseeko"}},
       {"_ftelli64", {kDefine, " ftello"}},
       {"_countof", {kDefine, "(array) (sizeof(array) / sizeof((array)[0]))"}},
