@@ -187,7 +187,7 @@ std::string macro_for(const std::string& name, const rules::msvc::Habit& habit) 
 
 // Windows and macOS find <Math.h> too, Windows <sys\types.h>, and some Linux packages <cuda/cuda_runtime.h>.
 std::string system_header_meant_by(const std::string& header) {
-  const std::string lower = lower_case(replace_all(header, "\\", "/"));
+  std::string lower = lower_case(replace_all(header, "\\", "/"));
   if (matches(lower, R"(^gl/((?:gl|glu|glut|glew|freeglut|glext)\.h)$)")) return "GL/" + name_of(lower);
   if (matches(lower, R"(^cl/((?:cl|opencl)\.h)$)")) return "CL/" + name_of(lower);
   if (is_standard_header(lower) || is_toolkit_header(lower)) return lower;

@@ -67,7 +67,7 @@ class Chooser {
   void prefer_newer_libstdcxx() {
     if (demands_.least_libstdcxx == 0 || compilers_.empty()) return;
     const Path usual = compilers_.front();
-    std::ranges::stable_partition(compilers_, [&](const Path& path) {
+    std::stable_partition(compilers_.begin(), compilers_.end(), [&](const Path& path) {
       const auto& compiler = inventory_.compiler(path);
       return compiler && has_libstdcxx(*compiler);
     });
