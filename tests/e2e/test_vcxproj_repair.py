@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from machine import GPUMAKE
+from machine import output_of
 from visual_studio import BOTH, only, saved, settings, solution, vcxproj
 
 KERNEL = '<CudaCompile Include="k.cu" />'
@@ -172,8 +172,10 @@ int main() {
 """
     project.write({"a.vcxproj": vcxproj(['<ClCompile Include="main.cpp" />'], cuda=None), "main.cpp": saved(source)})
     project.write({"Sub/value.h": "#define VALUE 1\n"})
-    project.gpumake("fix", "--", GPUMAKE, "build", "a.vcxproj")
+    # `build` has stand-ins for all of these, so it is the plain compiler that needs the repair.
     assert project.run("a.vcxproj") == f"2 {1 << 40}"
+    project.gpumake("fix", "--", "c++", "main.cpp", "-o", "app")
+    assert output_of(project.root / "app") == f"2 {1 << 40}"
     mended = (project.root / "main.cpp").read_bytes()
     assert mended.startswith(saved("#ifdef _WIN32\n#include <Windows.h>\n#endif\n"))
     assert mended.count(b"\n") == mended.count(b"\r\n")
