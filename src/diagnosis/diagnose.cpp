@@ -111,6 +111,8 @@ Findings findings_of(Case& evidence, const std::vector<Report*>& reports) {
   return findings;
 }
 
+}  // namespace
+
 Diagnosis explain_case(Case& evidence) {
   for (const Rule& rule : all_rules()) evidence.run(rule, rule.explain);
   for (const Fallback& fallback : all_fallbacks()) {
@@ -120,8 +122,6 @@ Diagnosis explain_case(Case& evidence) {
   for (const Afterword afterword : all_afterwords()) afterword(evidence);
   return diagnosis_of(evidence);
 }
-
-}  // namespace
 
 Diagnosis diagnosis_of(Case& evidence) {
   const std::vector<Report*> reports = ranked_reports(evidence);

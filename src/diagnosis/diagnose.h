@@ -29,6 +29,8 @@ class LazyProject {
 
 // What the rules that have run on a case come to.
 Diagnosis diagnosis_of(Case& evidence);
+// Runs every stage on the case's log. The program and the web page both come through here.
+Diagnosis explain_case(Case& evidence);
 Diagnosis explain_log(const Log& log, LazyProject& project, LocalMachine& machine, const CaseOptions& options);
 Findings inspect_project(LazyProject& project, LocalMachine& machine, const CaseOptions& options,
                          bool only_silent_faults = false);

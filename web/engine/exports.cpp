@@ -40,8 +40,7 @@ std::string explanation_of(std::string_view text, const CaseOptions& options) {
   LocalMachine machine;
   Case evidence(
       log, [&]() -> UserProject& { return none; }, machine, options);
-  for (const Rule& rule : all_rules()) evidence.run(rule, rule.explain);
-  return diagnosis_as_json(diagnosis_of(evidence));
+  return diagnosis_as_json(explain_case(evidence));
 }
 
 }  // namespace
