@@ -106,8 +106,7 @@ void diagnose_log(std::string_view text) {
   const Log log = reader.finish();
   UserProject none({});
   Case evidence(log, [&]() -> UserProject& { return none; }, machine, {});
-  for (const Rule& rule : all_rules()) evidence.run(rule, rule.explain);
-  diagnosis_of(evidence);
+  explain_case(evidence);
 }
 
 // Reads the text as a build file, then asks for every kind of change to it.
